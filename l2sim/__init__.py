@@ -41,40 +41,40 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "fetch": "api.fetch",
-    "Feedback": "evaluation.feedback_result",
-    "train_grader": "api.train_grader",
-    "feedback": "api.feedback",
-    "Audio": "speech.audio",
-    "TeachingEnv": "simulator.environment",
-    "Progress": "agents.progress",
     "Action": "agents.messages",
-    "Comparison": "evaluation.study",
-    "run": "api.study",
-    "check_strategy": "api.strategies",
-    "compare": "api.compare",
-    "distances": "api.distance",
-    "levels": "api.levels",
-    "agreement": "api.agreement",
-    "Score": "assessment.scores",
-    "score_manifest": "api.score",
-    "score": "api.score",
+    "Progress": "agents.progress",
     "accent": "api.accent",
-    "testset": "api.testset",
+    "agreement": "api.agreement",
     "audit": "api.audit",
-    "AuditResult": "evaluation.audit.result",
-    "new_profile": "api.profiles",
-    "fit_profile": "api.profiles",
-    "check_profile": "api.profiles",
-    "AccentedSet": "evaluation.testset_result",
-    "Failure": "corpus.clips",
     "catalogue": "api.catalogue",
+    "compare": "api.compare",
     "distance": "api.distance",
-    "say": "api.say",
-    "simulate": "api.simulate",
-    "LessonResult": "evaluation.lesson_result",
+    "distances": "api.distance",
+    "feedback": "api.feedback",
+    "fetch": "api.fetch",
+    "levels": "api.levels",
+    "check_profile": "api.profiles",
+    "fit_profile": "api.profiles",
+    "new_profile": "api.profiles",
     "pronounce": "api.pronounce",
+    "say": "api.say",
+    "score": "api.score",
+    "score_manifest": "api.score",
+    "simulate": "api.simulate",
+    "check_strategy": "api.strategies",
+    "run": "api.study",
+    "testset": "api.testset",
+    "train_grader": "api.train_grader",
+    "Score": "assessment.scores",
+    "Failure": "corpus.clips",
+    "AuditResult": "evaluation.audit.result",
+    "Feedback": "evaluation.feedback_result",
+    "LessonResult": "evaluation.lesson_result",
+    "Comparison": "evaluation.study",
+    "AccentedSet": "evaluation.testset_result",
     "L2simError": "runtime.errors",
+    "TeachingEnv": "simulator.environment",
+    "Audio": "speech.audio",
 }
 __all__ = list(_HOMES)
 
@@ -83,3 +83,7 @@ def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'l2sim' has no attribute {name!r}")
     return getattr(import_module(f"l2sim.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -12,7 +12,7 @@ import l2sim
 from l2sim.corpus.tables import write_csv
 from l2sim.evaluation.audit.normaliser import normalise
 from l2sim.runtime.files import read_json_lines
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 from l2sim.speech.asr import sources
 from l2sim.speech.audio import Audio, read_audio
 from tests.conftest import PASSAGE, SENTENCES

@@ -26,6 +26,12 @@ def test_the_warp_is_exact_and_symmetric(rows, columns, seed):
     assert warp(second, first) == (pytest.approx(total), steps)
 
 
+def test_near_frames_keep_their_digits():
+    frames = np.random.default_rng(0).standard_normal((50, 768), np.float32)
+    assert warp(frames, frames) == (0, 50)
+    assert warp(frames, frames + np.float32(1e-3))[0] == pytest.approx(50 * 768**0.5 * 1e-3, rel=1e-3)
+
+
 def test_cepstra_recover_a_known_warped_spectrum():
     delay = np.exp(-1j * np.linspace(0, np.pi, cepstra.BINS))
     all_pass = (delay - cepstra.ALPHA) / (1 - cepstra.ALPHA * delay)
@@ -43,6 +49,9 @@ def think():
 def test_volume_is_no_distance(think):
     result = l2sim.distance(think, Audio(think.samples / 2))
     assert result.mcd < 0.01 and result.ppg < 0.01 and result.wav2vec2 < 0.2
+    # Any other gain rounds differently in the int8 encoder, though far less than another rendition differs.
+    again = l2sim.distance(think, l2sim.say("think", voice="john", seed=1).audio)
+    assert l2sim.distance(think, Audio(think.samples * 0.3)).wav2vec2 < again.wav2vec2 / 3
 
 
 def test_distances_grow_with_the_difference(think):

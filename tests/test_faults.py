@@ -13,7 +13,8 @@ import pytest
 import l2sim
 from l2sim.corpus.tables import write_csv
 from l2sim.phonology.alignment import edit_count
-from l2sim.runtime.models import ModelFile, converted
+from l2sim.runtime.hub import ModelFile
+from l2sim.runtime.models import converted
 from l2sim.speech.audio import Audio
 from l2sim.speech.ears import default_ears
 from l2sim.speech.encoder import BACKBONE, LAYERS

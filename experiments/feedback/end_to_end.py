@@ -24,7 +24,7 @@ from l2sim.assessment.grammar.adapters import merge_adapters
 from l2sim.assessment.grammar.correction import Corrector
 from l2sim.assessment.grammar.disfluency import DisfluencyRemover
 from l2sim.assessment.grammar.edits import load_annotator
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 from l2sim.runtime.torch_models import in_batches, one_torch_thread
 from l2sim.runtime.workers import ordered_map
 

@@ -14,7 +14,7 @@ from experiments.feedback import adapting, texts
 from experiments.feedback.errors import with_errors
 from l2sim.assessment.grammar.correction import BACKBONE, PROMPT
 from l2sim.assessment.grammar.edits import load_annotator
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 
 
 def error_pairs(sentences: list[str], rng: np.random.Generator) -> list[tuple[str, str]]:

@@ -17,7 +17,7 @@ from experiments.feedback.errors import with_errors
 from l2sim.assessment.grammar.disfluency import BACKBONE, encode
 from l2sim.assessment.grammar.edits import load_annotator
 from l2sim.phonology.alignment import GAP, match
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 
 Tagged = list[tuple[str, bool]]
 

@@ -30,7 +30,6 @@ def our_mcd(first: Path, second: Path) -> float:
 def main(data: Path) -> None:
     clips = [read_audio(recording.audio) for recording in read_manifest(data / "cmu_arctic/manifest.tsv")]
     pairs = [(clips[at], clips[at + 120]) for at in range(8)] + [(clips[at], clips[at + 1]) for at in range(8, 12)]
-    one_blas_thread()
 
     encoder = Encoder()
     joined = [np.concatenate([clip.samples for clip in clips[start : start + 10]]) for start in (0, 120)]
@@ -44,14 +43,17 @@ def main(data: Path) -> None:
             ("cepstra", cepstra.mel_cepstra),
             ("wav2vec2", lambda clip: encoder.encode(clip)[:, -1]),
         ):
-            first, second = (features(each).astype(float) for each in samples)
-            times = best_times(
-                {"ours": partial(warp, first, second), "theirs": partial(fastdtw, first, second, dist=2)}
-            )
+            frames = [features(each) for each in samples]
+            first, second = (each.astype(float) for each in frames)
+            rivals = {"ours": partial(warp, *frames), "theirs": partial(fastdtw, first, second, dist=2)}
+            spread = best_times(rivals)
+            with one_blas_thread():
+                times = best_times(rivals)
             ours, rough = warp(first, second)[0], fastdtw(first, second, dist=2)[0]
             exact = f", their exact {dtw(first, second, dist=2)[0]:.2f}" if size != "30 s" else ""
             print(
-                f"DTW, {size}, {kind}: {times['theirs'] / times['ours']:.1f}x;",
+                f"DTW, {size}, {kind}: {times['theirs'] / times['ours']:.1f}x on one core,",
+                f"{spread['theirs'] / spread['ours']:.1f}x on all;",
                 f"cost {ours:.2f}{exact}, fastdtw {rough:.2f}",
             )
 

@@ -16,7 +16,7 @@ import torch
 from transformers import Wav2Vec2ForCTC
 
 import l2sim
-from l2sim.runtime.models import ModelFile
+from l2sim.runtime.hub import ModelFile
 from l2sim.speech.audio import Audio, read_audio
 from l2sim.speech.encoder import BACKBONE
 from l2sim.speech.phone_map import BRITISH, phrase_symbols

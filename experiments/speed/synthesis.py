@@ -12,7 +12,7 @@ from piper import PiperVoice
 import l2sim
 from experiments.speed.timing import best_times
 from l2sim.corpus.texts import read_lines
-from l2sim.runtime.models import ModelFile
+from l2sim.runtime.hub import ModelFile
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.voices import PIPER_VOICES
 

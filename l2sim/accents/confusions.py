@@ -14,8 +14,7 @@ from l2sim.phonology.alignment import align_phones
 from l2sim.phonology.dictionary import look_up, plain_words
 from l2sim.phonology.g2p import pronounce
 from l2sim.phonology.phones import PHONES, phoneme
-from l2sim.runtime.files import write_text
-from l2sim.runtime.models import cache_folder
+from l2sim.runtime.files import cache_folder, write_text
 from l2sim.runtime.seeds import generator
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.script import Voice
@@ -62,9 +61,11 @@ def confusion_replacements(profile: Profile) -> Replacements:
 
         L1Reading(profile)  # refuses a language with no Latin spelling before any model is fetched
         path = cache_folder() / "confusions-v1" / f"{confusion_key(profile)}.json"
-        if not path.is_file():
-            write_text(path, json.dumps(measure_confusions(profile, load_voice(profile.voice or LEARNER_VOICE))))
-        confusions = json.loads(path.read_text())
+        try:
+            confusions = json.loads(path.read_text())
+        except (FileNotFoundError, ValueError):
+            confusions = measure_confusions(profile, load_voice(profile.voice or LEARNER_VOICE))
+            write_text(path, json.dumps(confusions))
     return {
         phone: {
             None if heard == DELETED else heard: count / sum(row.values())

@@ -30,7 +30,7 @@ def method_name(name: str) -> str:
 
 def load_method(name: str, profile: "Profile") -> "Method":
     """A built-in method, or a user's `Similarity` as `module:object`."""
-    from l2sim.accents import confusions, fitted, l1_reading, similarity
+    from l2sim.accents import fitted, l1_reading, similarity
 
     match method_name(name):
         case "fitted":
@@ -38,7 +38,9 @@ def load_method(name: str, profile: "Profile") -> "Method":
         case "dd1":
             return l1_reading.L1Reading(profile)
         case "dd2":
-            return similarity.TableMethod(confusions.confusion_replacements(profile))
+            from l2sim.accents.confusions import confusion_replacements
+
+            return similarity.TableMethod(confusion_replacements(profile))
         case "kb1":
             measure: similarity.Similarity = similarity.SharedFeatures()
         case "kb2":

@@ -1,7 +1,7 @@
 """What l2sim knows about a first language, and the file that holds it."""
 
 import json
-import tomllib
+import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -10,10 +10,11 @@ from typing import Annotated, Literal, Self
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PlainSerializer
 
+from l2sim.corpus.settings import plain_keys, read_toml
 from l2sim.phonology.articulation import base_symbols, distance, is_vowel
 from l2sim.phonology.phones import INDEX, PHONES
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath, read_text, write_text
+from l2sim.runtime.files import StrPath, write_text
 
 DELETED = "-"
 PLACES = ("onset", "coda", "unstressed")
@@ -25,7 +26,7 @@ _COUNTS_AS = {
 
 
 def _english(phone: str) -> str:
-    phone = {"g": "ɡ", "r": "ɹ"}.get(phone, phone)
+    phone = {"g": "ɡ", "r": "ɹ"}.get(phone.strip(), phone.strip())
     if phone not in INDEX:
         raise ValueError(f"{phone!r} is not one of the English phones {' '.join(PHONES)}")
     return phone
@@ -38,7 +39,8 @@ def _any_phone(phone: str) -> str:
 
 
 def _placed(key: str) -> str:
-    phone, _, place = key.partition(" ")
+    phone, _, place = " ".join(key.split()).partition(" ")
+    place = place.lower()
     if place and place not in PLACES:
         raise ValueError(f"{place!r} is not one of {', '.join(PLACES)}")
     return f"{_english(phone)} {place}".strip()
@@ -54,13 +56,19 @@ Rate = Annotated[float, Field(ge=0, le=1)]
 English = Annotated[str, AfterValidator(_english)]
 Outcome = Annotated[str, AfterValidator(lambda phone: phone if phone == DELETED else _english(phone))]
 AnyPhone = Annotated[str, AfterValidator(_any_phone)]
-Spaced = BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)
+Spaced = BeforeValidator(lambda value: re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value)
+AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Joined = PlainSerializer(" ".join, when_used="unless-none")
 Expected = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class _Section(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, table: object) -> object:
+        return plain_keys(table) if isinstance(table, dict) else table
 
 
 class Syllables(_Section):
@@ -78,8 +86,8 @@ class Syllables(_Section):
 
 
 class Rhythm(_Section):
-    timing: Literal["stress", "syllable", "mora"] = "stress"
-    stress: Literal["english", "initial", "penultimate", "final"] = "english"
+    timing: Annotated[Literal["stress", "syllable", "mora"], AnyCase] = "stress"
+    stress: Annotated[Literal["english", "initial", "penultimate", "final"], AnyCase] = "english"
     stress_shift: Rate = 0
     """How often a word's stress moves to the language's own place."""
     pace: Annotated[float, Field(ge=0.5, le=2)] = 0.85
@@ -97,8 +105,8 @@ class Counts(_Section):
 
 
 class Profile(_Section):
-    name: Annotated[str, Field(min_length=1, max_length=80), AfterValidator(lambda name: name.strip().lower())]
-    basis: Literal["fitted", "literature", "inventory"] = "inventory"
+    name: Annotated[str, Field(min_length=1, max_length=80), AnyCase]
+    basis: Annotated[Literal["fitted", "literature", "inventory"], AnyCase] = "inventory"
     sources: tuple[str, ...] = ()
     inventory: Annotated[tuple[AnyPhone, ...], Spaced, Joined]
     spelling: str | None = None
@@ -148,9 +156,7 @@ class Profile(_Section):
     @classmethod
     def from_file(cls, path: StrPath) -> "Profile":
         try:
-            return cls.model_validate(tomllib.loads(read_text(path)))
-        except tomllib.TOMLDecodeError as error:
-            raise InputError(f"{path}: not a TOML profile: {error}.") from None
+            return cls.model_validate(read_toml(path, "profile"))
         except pydantic.ValidationError as error:
             raise InputError(f"{path}: {describe(error)}.") from None
 

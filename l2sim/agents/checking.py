@@ -1,7 +1,8 @@
 """Loads strategies, and holds each of their actions to the rules."""
 
 import copy
-from dataclasses import dataclass, fields
+import uuid
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from l2sim.agents.progress import TEACHER_VOICES, Progress
 from l2sim.agents.strategies import BUILT_IN, Strategy
 from l2sim.phonology.phones import NOTHING
 from l2sim.runtime.errors import InputError, first_line, located, unknown_name
-from l2sim.runtime.plugins import is_plugin, load_plugin
+from l2sim.runtime.plugins import is_plugin, load_plugin, plugin_digest
 
 LONGEST_WAIT = 3650 * DAY
 _SWITCHES = ("model", "attempt", "approve", "isolate")
@@ -56,10 +57,12 @@ def as_plan(action: object, progress: Progress, lengths: np.ndarray) -> Plan:
 class NamedStrategy:
     name: str
     strategy: Strategy
+    version: str = ""
+    """Differs wherever the strategy may act differently under the same name."""
 
     def fresh(self) -> "NamedStrategy":
         """Each cohort gets its own copy, in case the strategy keeps state."""
-        return NamedStrategy(self.name, copy.deepcopy(self.strategy))
+        return replace(self, strategy=copy.deepcopy(self.strategy))
 
     def plan(self, progress: Progress, lengths: np.ndarray) -> Plan:
         with located(f"The strategy {self.name}"):
@@ -75,9 +78,9 @@ def load_strategy(strategy: str | Strategy) -> NamedStrategy:
     if not isinstance(strategy, str):
         if isinstance(strategy, type) or not isinstance(strategy, Strategy):
             raise InputError(f"{strategy!r} is not a Strategy: give an object with `act`.")
-        return NamedStrategy(type(strategy).__name__, strategy)
+        return NamedStrategy(type(strategy).__name__, strategy, uuid.uuid4().hex)
     if is_plugin(strategy):
-        return NamedStrategy(strategy, load_plugin(strategy, Strategy))
+        return NamedStrategy(strategy, load_plugin(strategy, Strategy), plugin_digest(strategy))
     name = strategy.strip().lower().replace("_", "-").replace(" ", "-")
     if name not in BUILT_IN:
         raise unknown_name("strategy", strategy, BUILT_IN)

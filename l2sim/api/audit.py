@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from l2sim.api.inputs import check_apart, read_recordings, several
+from l2sim.api.inputs import read_recordings, several
 from l2sim.api.recognisers import Recogniser
 from l2sim.corpus.clips import read_clips
 from l2sim.corpus.manifest import Recording, testset_folder
@@ -19,8 +19,8 @@ from l2sim.evaluation.audit.result import FILES, AuditResult, Invention, LeftOut
 from l2sim.evaluation.audit.scored import Pronouncer
 from l2sim.reports.audit import with_clips, write_audit_report
 from l2sim.runtime.errors import InputError, check_range
-from l2sim.runtime.files import StrPath, write_json, write_json_lines
-from l2sim.runtime.runs import fingerprint, open_run
+from l2sim.runtime.files import StrPath, fingerprint, write_json, write_json_lines
+from l2sim.runtime.runs import open_run
 from l2sim.runtime.torch_models import check_device
 from l2sim.runtime.workers import Pool
 from l2sim.speech.encoder import BACKBONE
@@ -53,7 +53,6 @@ def audit(
     check_range("max-wer", max_wer or 0, 0, 1)
     check_range("max-regression", max_regression or 0, -1, 1)
     recordings, testset = read_recordings(manifest), testset_folder(manifest)
-    check_apart(recordings, out)
     audited = list(dict.fromkeys(map(os.fspath, several("recogniser", asr))))
     before = None if baseline is None else os.fspath(baseline)
     if max_regression is not None and before is None:
@@ -73,7 +72,8 @@ def audit(
         "seed": seed,
     }
     models = {recogniser.name: recogniser.digest for recogniser in recognisers}
-    with open_run(out, "audit", settings, models, FILES, overwrite, packages=("transformers", "torch", "jiwer")) as run:
+    packages, reads = ("transformers", "torch", "jiwer"), (each.audio for each in recordings)
+    with open_run(out, "audit", settings, models, FILES, overwrite, packages, reads) as run:
         analyses, inventions = {}, []
         for recogniser in recognisers:
             outcomes = list(zip(recordings, recogniser.transcribe(pool, progress), strict=True))
@@ -81,6 +81,7 @@ def audit(
             inventions += [
                 Invention(recogniser.name, *each) for each in recogniser.on_silence(pool)
             ] + analysis.inventions
+        run.reopen()
         _write_transcripts(run.folder, list(analyses.values()))
         references = {recording.id: terms.normalise(recording.text) for recording in recordings}
         clips = read_clips(testset) if testset else ()

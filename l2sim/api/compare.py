@@ -22,11 +22,9 @@ from l2sim.phonology.phones import INDEX, phoneme
 from l2sim.phonology.words import Utterance
 from l2sim.reports.comparison import write_comparison_report
 from l2sim.runtime.errors import InputError, check_range
-from l2sim.runtime.files import StrPath, replacing, write_json
-from l2sim.runtime.models import file_digest
-from l2sim.runtime.plugins import is_plugin, plugin_digest
+from l2sim.runtime.files import StrPath, file_digest, fingerprint, replacing, write_json
 from l2sim.runtime.progress import track
-from l2sim.runtime.runs import fingerprint, open_run
+from l2sim.runtime.runs import open_run
 from l2sim.runtime.workers import Pool
 from l2sim.simulator.batches import DRAWS, Batch, Group, batch_size, run_batch
 from l2sim.simulator.calibrated import MEASUREMENTS
@@ -88,7 +86,7 @@ def compare(
     }
     models = {"calibration": file_digest(MEASUREMENTS), "phone_head": file_digest(HEAD)}
     with open_run(out, "compare", settings, models, FILES, overwrite, packages=("scipy",)) as run:
-        if run.is_complete and all(strategy.name in BUILT_IN for strategy in chosen):
+        if run.was_complete and all(strategy.name in BUILT_IN for strategy in chosen):
             return Comparison.load(run.folder)
         outcomes = _run_batches(batches, run.folder, pool, progress)
         results, differences, rows = [], list[Difference](), []
@@ -114,6 +112,7 @@ def compare(
             differences=differences,
             ranges=RANGES if None in parts else {},
         )
+        run.reopen()
         write_csv(run.folder / "learners.csv", _learner_rows(rows, Traits.draw(seed, range(learners))))
         write_json(run.folder / "summary.json", asdict(result))
         write_comparison_report(result, run.folder)
@@ -149,9 +148,16 @@ def _read_words(
 
 def _batch_file(batch: Batch, folder: Path) -> Path:
     """A plug-in's batches are kept only for as long as its code stays the same."""
-    name = batch.strategy.name
-    version = plugin_digest(name) if is_plugin(name) else "" if name in BUILT_IN else str(id(batch.strategy.strategy))
-    return folder / f".batch-{fingerprint(repr((batch.l1, batch.group.numbers, name, version)))}.npz"
+    identity = batch.l1, batch.group.numbers, batch.strategy.name, batch.strategy.version
+    return folder / f".batch-{fingerprint(repr(identity))}.npz"
+
+
+def _is_whole(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return archive.testzip() is None
+    except (FileNotFoundError, zipfile.BadZipFile):
+        return False
 
 
 def _run_batches(
@@ -159,11 +165,9 @@ def _run_batches(
 ) -> dict[tuple[str, str, bool], Outcome]:
     """Each L1's and strategy's outcome, and beside it that of the sensitivity check."""
     files = [_batch_file(batch, folder) for batch in batches]
-    missing = [(batch, path) for batch, path in zip(batches, files, strict=True) if not zipfile.is_zipfile(path)]
-    outcomes, failure = (
-        track(pool.map(run_batch, (batch for batch, _ in missing)), len(missing), "Teaching", progress),
-        None,
-    )
+    missing = [(batch, path) for batch, path in zip(batches, files, strict=True) if not _is_whole(path)]
+    outcomes = track(pool.map(run_batch, (batch for batch, _ in missing)), len(missing), "Teaching", progress)
+    failure = None
     for outcome, (_, path) in zip(outcomes, missing, strict=True):
         if isinstance(outcome, InputError):
             failure = failure or outcome

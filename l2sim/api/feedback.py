@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from l2sim.api.inputs import check_apart, read_recordings
+from l2sim.api.inputs import read_recordings
 from l2sim.assessment.grammar.edits import load_annotator
 from l2sim.corpus.clips import Failure
 from l2sim.corpus.manifest import Recording, is_manifest
@@ -18,10 +18,9 @@ from l2sim.corpus.transcripts import read_answers
 from l2sim.evaluation.feedback_result import FILES, Feedback
 from l2sim.reports.feedback import write_feedback_report
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath, write_json_lines
-from l2sim.runtime.models import file_digest
+from l2sim.runtime.files import StrPath, file_digest, fingerprint, write_json_lines
 from l2sim.runtime.progress import track
-from l2sim.runtime.runs import fingerprint, open_run
+from l2sim.runtime.runs import open_run
 from l2sim.runtime.torch_models import check_device, loading
 from l2sim.runtime.workers import Pool
 from l2sim.speech.recordings import audio_of
@@ -57,8 +56,6 @@ def feedback(
         raise InputError("Give a recording, a manifest or --transcripts, and only one of them.")
     typed, recordings = read_answers(transcripts) if transcripts is not None else [], _recordings(source)
     device, pool = check_device(device), Pool(workers)
-    if out:
-        check_apart(recordings, out)
     load_annotator()
     from l2sim.api.answers import Answer, listen_to
     from l2sim.assessment.grading.grader import SHIPPED, Grader

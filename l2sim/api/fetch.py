@@ -7,7 +7,7 @@ from l2sim.api.inputs import several
 from l2sim.evaluation.audit.normaliser import normalise
 from l2sim.phonology.g2p import guess
 from l2sim.runtime.files import StrPath
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 from l2sim.runtime.progress import note
 from l2sim.speech.asr.sources import find_source
 from l2sim.speech.ears import default_ears

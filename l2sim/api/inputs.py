@@ -1,8 +1,7 @@
 """Steps that several calls take with their arguments."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from l2sim.accents.languages import language_name, load_profile
@@ -10,7 +9,6 @@ from l2sim.corpus.manifest import Recording, read_manifest
 from l2sim.runtime.errors import InputError, unknown_name
 from l2sim.runtime.files import StrPath
 from l2sim.runtime.progress import note
-from l2sim.runtime.runs import RECORD
 
 if TYPE_CHECKING:
     from l2sim.accents.profile import Profile
@@ -52,14 +50,6 @@ def load_profiles(names: object) -> list["Profile"]:
 
 def read_recordings(manifest: StrPath, needs_text: bool = True) -> list[Recording]:
     return [replace(each, l1=language_name(each.l1)) for each in read_manifest(manifest, needs_text)]
-
-
-def check_apart(recordings: Sequence[Recording], out: StrPath) -> None:
-    """Replacing a run removes its audio, which must not be what is about to be read."""
-    if Path(out, RECORD).exists() and Path(out, "audio").resolve() in map(
-        Path.resolve, {each.audio.parent for each in recordings}
-    ):
-        raise InputError(f"{out}: holds the recordings themselves. Choose another folder for the results.")
 
 
 def note_guesses(guessed: Mapping[str, str], shown: bool) -> None:

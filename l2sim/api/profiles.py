@@ -42,9 +42,7 @@ def new_profile(
     """A profile to edit: from IPA phones with spaces between them, or else from what l2sim has on `l1`."""
     try:
         profile = (
-            load_profile(l1)
-            if inventory is None
-            else Profile.model_validate({"name": l1, "inventory": inventory.replace(",", " ")})
+            load_profile(l1) if inventory is None else Profile.model_validate({"name": l1, "inventory": inventory})
         )
     except pydantic.ValidationError as error:
         raise InputError(f"{describe(error)}.") from None

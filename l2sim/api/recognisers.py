@@ -8,9 +8,7 @@ import numpy as np
 from l2sim.corpus.manifest import Recording
 from l2sim.corpus.transcripts import read_transcripts
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath
-from l2sim.runtime.models import file_digest
-from l2sim.runtime.runs import fingerprint
+from l2sim.runtime.files import StrPath, file_digest, fingerprint
 from l2sim.runtime.seeds import generator
 from l2sim.runtime.workers import Pool
 from l2sim.speech.asr.recognizer import Transcript

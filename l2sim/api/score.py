@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from l2sim.api.inputs import check_apart, note_guesses, read_recordings
+from l2sim.api.inputs import note_guesses, read_recordings
 from l2sim.assessment.learned import default_scorer
 from l2sim.assessment.scores import Score
 from l2sim.assessment.segments import segments_of
@@ -20,10 +20,10 @@ from l2sim.corpus.texts import LexiconSource, read_lexicon
 from l2sim.evaluation.class_result import by_speaker, summary_of
 from l2sim.phonology.notation import phone_writer
 from l2sim.runtime.errors import InputError, located
-from l2sim.runtime.files import StrPath, read_json_lines, slug, write_json, write_json_lines
+from l2sim.runtime.files import StrPath, fingerprint, read_json_lines, slug, write_json, write_json_lines
 from l2sim.runtime.journal import JOURNAL, Journal
 from l2sim.runtime.progress import track
-from l2sim.runtime.runs import fingerprint, open_run
+from l2sim.runtime.runs import open_run
 from l2sim.runtime.torch_models import check_device
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.ears import default_ears
@@ -124,17 +124,17 @@ def _saving(
 ) -> Iterator[Score | Failure]:
     from l2sim.reports.scores import write_score_report, write_score_textgrid
 
-    check_apart(recordings, out)
     settings = {
         "recordings": fingerprint(json.dumps([*map(_identity, recordings)])),
         "lexicon": fingerprint(repr(sorted(marker.lexicon.items()))),
         "notation": marker.notation.lower(),
     }
     models = default_ears(marker.device).digests | {"scorer": default_scorer().digest}
-    with open_run(out, "score", settings, models, FILES, overwrite) as run:
-        if run.is_complete and all((run.folder / name).is_file() for name in ("scores.jsonl", "report.html")):
+    with open_run(out, "score", settings, models, FILES, overwrite, reads=(each.audio for each in recordings)) as run:
+        if run.was_complete and all((run.folder / name).is_file() for name in ("scores.jsonl", "report.html")):
             yield from map(_RESULT.validate_python, read_json_lines(run.folder / "scores.jsonl"))
             return
+        run.reopen()
         journal = Journal(run.folder / JOURNAL)
         results = list(map(_RESULT.validate_python, journal))
         yield from results

@@ -1,7 +1,6 @@
 """`run`: commands from a study file."""
 
 import inspect
-import tomllib
 import typing
 from collections.abc import Callable, Iterator
 from contextlib import chdir
@@ -12,9 +11,9 @@ from typing import Any
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 import l2sim
-from l2sim.corpus.tables import column_name
+from l2sim.corpus.settings import plain_keys, read_toml
 from l2sim.runtime.errors import InputError, located, unknown_name
-from l2sim.runtime.files import StrPath, read_text
+from l2sim.runtime.files import StrPath
 
 # Each command's Python call. Where there are two, the keys decide.
 COMMANDS = {
@@ -65,18 +64,15 @@ def run(
 
 
 def _read_steps(study: StrPath) -> Iterator[tuple[str, str, Callable, dict[str, Any]]]:
-    try:
-        content = {column_name(key): value for key, value in tomllib.loads(read_text(study)).items()}
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{study}: {error}.") from None
+    content = read_toml(study, "study")
     tables = content.pop("step") if "step" in content else [content]
     if not isinstance(tables, list) or not tables or not all(isinstance(table, dict) for table in tables):
         raise InputError(f"{study}: write each step under [[step]], with two brackets.")
     if content and tables[0] is not content:
         raise InputError(f"{study}: the key {next(iter(content))!r} stands outside any [[step]].")
     for number, table in enumerate(tables, 1):
-        where, keys = f"{study}, step {number}", {column_name(key): value for key, value in table.items()}
-        with located(where):
+        with located(where := f"{study}, step {number}"):
+            keys = plain_keys(table)
             if "command" not in keys:
                 raise InputError(f"the key 'command' is missing; it has {', '.join(keys) or 'none'}.")
             command = " ".join(str(keys.pop("command")).lower().split())

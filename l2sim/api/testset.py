@@ -19,10 +19,10 @@ from l2sim.evaluation.testset_result import AccentedSet, Language, group_totals
 from l2sim.phonology.notation import phone_writer
 from l2sim.reports.testset import write_testset_report
 from l2sim.runtime.errors import ModelError, check_range
-from l2sim.runtime.files import StrPath, write_json_lines
+from l2sim.runtime.files import StrPath, fingerprint, write_json_lines
 from l2sim.runtime.journal import JOURNAL, Journal
 from l2sim.runtime.progress import note, track
-from l2sim.runtime.runs import fingerprint, open_run
+from l2sim.runtime.runs import open_run
 from l2sim.runtime.workers import Pool, worker_count
 from l2sim.speech.conditions import CONDITIONS
 from l2sim.speech.ears import default_ears
@@ -106,12 +106,11 @@ def testset(
     }
     models = voice_digests(used_voices) | (ears.digests if ears else {})
     with open_run(out, "testset", settings, models, FILES, overwrite) as run:
-        if run.is_complete and _is_intact(run.folder):
+        if run.was_complete and _is_intact(run.folder):
             return AccentedSet.load(run.folder)
-        studio, journal = (
-            Studio(run.folder, text, conditions, device if verify else None, write_phone, seed),
-            Journal(run.folder / JOURNAL),
-        )
+        run.reopen()
+        studio = Studio(run.folder, text, conditions, device if verify else None, write_phone, seed)
+        journal = Journal(run.folder / JOURNAL)
         left = sum(len(cast.of_line(line)) for line in text.lines) - journal.count
         remaining = islice(cast.all_readings(text.lines), journal.count, None)
         journal.extend(track(studio.entries(remaining, Pool(workers, scheduler)), left, "Speaking", progress))

@@ -76,6 +76,8 @@ def run(study: Annotated[Path, Argument(metavar="STUDY.toml")], overwrite: Overw
 
     Example: l2sim run experiments/studies/strategies.toml
     """
+    from pydantic_core import to_jsonable_python
+
     from l2sim.api.study import Step, run
     from l2sim.corpus.clips import Failure
 
@@ -85,7 +87,7 @@ def run(study: Annotated[Path, Argument(metavar="STUDY.toml")], overwrite: Overw
     def show(step: Step) -> None:
         for result in [] if step.out else results(step):
             if step.command != "say":
-                print_json(asdict(result))
+                print_json(to_jsonable_python(result))
         for gate in getattr(step.result, "failed_gates", []):
             note(f"Gate failed: {gate}")
         note(f"Finished {step.command}{f': {step.out}' if step.out else ''}")

@@ -3,38 +3,61 @@
 import numba
 import numpy as np
 
-BLOCK_ROWS = 256
+BLOCK_CELLS = 500_000
+FEWEST_BLOCK_ROWS = 64
+# A squared distance under this share of the frames' squared lengths has lost too many digits in float32.
+CLOSE = np.float32(1e-3)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _to_distances(products: np.ndarray, first: np.ndarray, second: np.ndarray, second_norms: np.ndarray) -> None:
+    for row in range(len(products)):
+        values, frame, close = products[row], first[row], 0
+        norm = np.sum(frame * frame)
+        for column in range(len(values)):
+            both = norm + second_norms[column]
+            squared = both - values[column] - values[column]
+            close += squared < CLOSE * both
+            values[column] = np.float32(-1) if squared < CLOSE * both else np.sqrt(squared)
+        for column in range(len(values) if close else 0):
+            if values[column] < 0:
+                squared = np.float32(0)
+                for at in range(len(frame)):
+                    squared += (frame[at] - second[column, at]) ** 2
+                values[column] = np.sqrt(squared)
 
 
 @numba.njit(cache=True, nogil=True)
-def _advance(
-    products: np.ndarray, row_norms: np.ndarray, column_norms: np.ndarray, cost: np.ndarray, steps: np.ndarray
-) -> None:
+def _advance(distances: np.ndarray, cost: np.ndarray, steps: np.ndarray) -> None:
     """Moves the best paths' costs and lengths down through a block of rows."""
-    for row in range(len(products)):
-        distances = np.sqrt(np.maximum(row_norms[row] + column_norms - 2 * products[row], 0))
-        diagonal, diagonal_steps = cost[0], steps[0]
+    width = distances.shape[1]
+    entry, entry_steps = np.empty(width), np.empty(width, np.int64)
+    for row in distances:
+        # The steps from the row above do not depend on each other, so they are taken many at a time.
+        for column in range(width):
+            diagonal, above = cost[column], cost[column + 1]
+            diagonal_steps, above_steps = steps[column], steps[column + 1]
+            entry[column] = diagonal if diagonal <= above else above
+            entry_steps[column] = diagonal_steps if diagonal <= above else above_steps
         cost[0] = left = np.inf
         left_steps = 0
-        for column in range(len(distances)):
-            above, above_steps = cost[column + 1], steps[column + 1]
-            best, best_steps = (diagonal, diagonal_steps) if diagonal <= above else (above, above_steps)
-            if left < best:
-                best, best_steps = left, left_steps
-            left, left_steps = best + distances[column], best_steps + 1
+        for column in range(width):
+            other, other_steps = entry[column], entry_steps[column]
+            left_steps = other_steps + (left_steps - other_steps) * (left < other) + 1
+            left = (left if left < other else other) + row[column]
             cost[column + 1], steps[column + 1] = left, left_steps
-            diagonal, diagonal_steps = above, above_steps
 
 
 def warp(first: np.ndarray, second: np.ndarray) -> tuple[float, int]:
     """The least summed distance between two (frames, width) arrays, and the frames on that path."""
-    first, second = np.asarray(first, np.float64), np.asarray(second, np.float64)
+    centre = second.mean(0)
+    first, second = (np.ascontiguousarray(frames - centre, np.float32) for frames in (first, second))
     cost, steps = np.full(len(second) + 1, np.inf), np.zeros(len(second) + 1, np.int64)
     cost[0] = 0
-    row_norms, column_norms = np.einsum("ij,ij->i", first, first), np.einsum("ij,ij->i", second, second)
-    for start in range(0, len(first), BLOCK_ROWS):
-        rows = slice(start, start + BLOCK_ROWS)
-        _advance(first[rows] @ second.T, row_norms[rows], column_norms, cost, steps)
+    norms, size = np.einsum("ij,ij->i", second, second), max(FEWEST_BLOCK_ROWS, BLOCK_CELLS // len(second))
+    for rows in (first[start : start + size] for start in range(0, len(first), size)):
+        _to_distances(block := rows @ second.T, rows, second, norms)
+        _advance(block, cost, steps)
     return float(cost[-1]), int(steps[-1])
 
 

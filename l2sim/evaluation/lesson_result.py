@@ -7,7 +7,9 @@ from l2sim.evaluation.distances import Distances
 from l2sim.runtime.files import StrPath, read_json_lines, write_json, write_json_lines
 from l2sim.runtime.runs import load_summary
 
-FILES = r"report\.html|summary\.json|turns\.jsonl|audio/\d{3,}-(teacher|learner)-\d{2,}\.wav"
+FILES = (
+    r"report\.html|summary\.json|turns\.jsonl|\.heard-[0-9a-f]{16}\.jsonl|audio/\d{3,}-(teacher|learner)-\d{2,}\.wav"
+)
 
 
 @dataclass(frozen=True)

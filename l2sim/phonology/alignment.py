@@ -1,9 +1,8 @@
 """The one sequence aligner: least-cost edits under any costs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
-import numba
 import numpy as np
 
 from l2sim.phonology.articulation import distance
@@ -13,41 +12,56 @@ GAP = -1
 Pair = tuple[int | None, int | None]
 
 
-@numba.njit(cache=True, nogil=True)
-def _match(substitution: np.ndarray, kinds: np.ndarray, deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
-    rows, columns = len(deletion), len(insertion)
-    moves = np.empty((rows + 1, columns + 1), np.int8)
-    cost = np.zeros(columns + 1)
-    for column in range(columns):
-        cost[column + 1] = cost[column] + insertion[column]
-    for row in range(rows):
-        diagonal = cost[0]
-        cost[0] += deletion[row]
-        for column in range(columns):
-            paired = diagonal + substitution[kinds[row], column]
-            deleted = cost[column + 1] + deletion[row]
-            inserted = cost[column] + insertion[column]
-            diagonal = cost[column + 1]
-            # Ties go to the earlier pairing, so that doubled items always align the same way.
-            move = 1 if deleted <= min(paired, inserted) + 1e-9 else 2 if inserted <= paired + 1e-9 else 0
-            moves[row + 1, column + 1] = move
-            cost[column + 1] = (paired, deleted, inserted)[move]
-    partner = np.full(rows, GAP)
-    while rows and columns:
-        move = int(moves[rows, columns])
-        if move == 0:
-            partner[rows - 1] = columns - 1
-        rows -= move != 2
-        columns -= move != 1
-    return partner
+# Loading numba takes half a second, in which plain Python fills several times this many cells.
+PLAIN_CELLS = 60_000
+_cells_filled = 0
 
 
-@numba.njit(cache=True, nogil=True)
-def _match_batch(substitution: np.ndarray, deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
-    partners = np.empty(deletion.shape, np.int64)
+def _partners(substitution: np.ndarray, kinds: np.ndarray, deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
+    """The first axis of each array but `kinds` is a batch."""
+    rows, columns = deletion.shape[1], insertion.shape[1]
+    partners, moves = np.full(deletion.shape, GAP), np.empty((rows, columns), np.int8)
+    cost = np.empty(columns + 1)
     for item in range(len(partners)):
-        partners[item] = _match(substitution[item], np.arange(deletion.shape[1]), deletion[item], insertion[item])
+        cost[0] = 0
+        for column in range(columns):
+            cost[column + 1] = cost[column] + insertion[item, column]
+        for row in range(rows):
+            diagonal, dropping, kind = cost[0], deletion[item, row], kinds[row]
+            cost[0] = left = diagonal + dropping
+            for column in range(columns):
+                paired = diagonal + substitution[item, kind, column]
+                diagonal = cost[column + 1]
+                deleted, inserted = diagonal + dropping, left + insertion[item, column]
+                # Ties go to the earlier pairing, so that doubled items always align the same way.
+                if deleted <= min(paired, inserted) + 1e-9:
+                    moves[row, column], left = 1, deleted
+                elif inserted <= paired + 1e-9:
+                    moves[row, column], left = 2, inserted
+                else:
+                    moves[row, column], left = 0, paired
+                cost[column + 1] = left
+        row, column = rows - 1, columns - 1
+        while row >= 0 and column >= 0:
+            move = int(moves[row, column])
+            if move == 0:
+                partners[item, row] = column
+            row -= move != 2
+            column -= move != 1
     return partners
+
+
+@cache
+def _compiled() -> Callable[..., np.ndarray]:
+    import numba
+
+    return numba.njit(cache=True, nogil=True)(_partners)
+
+
+def _match(substitution: np.ndarray, kinds: np.ndarray, deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
+    global _cells_filled
+    _cells_filled += deletion.size * insertion.shape[1]
+    return (_partners if _cells_filled < PLAIN_CELLS else _compiled())(substitution, kinds, deletion, insertion)
 
 
 def match(substitution: np.ndarray, deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
@@ -58,14 +72,14 @@ def match(substitution: np.ndarray, deletion: np.ndarray, insertion: np.ndarray)
     def stacked(costs: np.ndarray, *shape: int) -> np.ndarray:
         return np.array(np.broadcast_to(costs, (*batch, *shape)), np.float64, order="C").reshape(count, *shape)
 
-    partners = _match_batch(stacked(substitution, rows, columns), stacked(deletion, rows), stacked(insertion, columns))
-    return partners.reshape(*batch, rows)
+    gaps = stacked(deletion, rows), stacked(insertion, columns)
+    return _match(stacked(substitution, rows, columns), np.arange(rows), *gaps).reshape(*batch, rows)
 
 
 def match_kinds(table: np.ndarray, kinds: Sequence[int], deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
     """`match` for one pair of long sequences, where each row's costs are `table[kind]`."""
     table, deletion, insertion = (np.ascontiguousarray(costs, np.float64) for costs in (table, deletion, insertion))
-    return _match(table, np.array(kinds, np.int64), deletion, insertion)
+    return _match(table[None], np.array(kinds, np.int64), deletion[None], insertion[None])[0]
 
 
 def pairs(partners: np.ndarray, columns: int) -> list[Pair]:

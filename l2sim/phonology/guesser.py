@@ -17,7 +17,8 @@ from l2sim.phonology.alignment import GAP
 from l2sim.phonology.dictionary import DATA, entries, look_up, plain_words
 from l2sim.phonology.phones import Stressed, from_arpabet, indices
 from l2sim.phonology.spelling import letter_costs, letter_indices, match_letters
-from l2sim.runtime.models import ModelFile, converted
+from l2sim.runtime.hub import ModelFile
+from l2sim.runtime.models import converted
 
 BEAM = 40
 FIRST_TOKEN = ngrams.BOUNDARY + 1

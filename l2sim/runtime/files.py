@@ -1,15 +1,41 @@
-"""Reading text, and writing files that are either whole or absent."""
+"""Reading and hashing files, and writing files that are either whole or absent."""
 
+import hashlib
 import json
 import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from l2sim.runtime.errors import InputError
 
 StrPath = str | os.PathLike[str]
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_dir
+
+    return Path(os.environ.get("L2SIM_CACHE") or user_cache_dir("l2sim"))
+
+
+def fingerprint(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def file_digest(path: Path) -> str:
+    """A large file is read again only once it has changed."""
+    status = path.stat()
+    if status.st_size < 20_000_000:
+        return _digest.__wrapped__(path, None)
+    return _digest(path.resolve(), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+@lru_cache(64)
+def _digest(path: Path, stamp: object) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def slug(text: str) -> str:

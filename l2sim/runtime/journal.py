@@ -1,8 +1,9 @@
 """Keeps a batch's finished results on disk in order, so that a killed run goes on from the last one."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from l2sim.runtime.files import json_line, read_json_lines
 
@@ -31,6 +32,23 @@ class Journal:
 
     def __iter__(self) -> Iterator[dict]:
         return read_json_lines(self.path)
+
+
+class Memo:
+    """Work that need not be done again after a kill, in any order. Values are plain JSON."""
+
+    def __init__(self, path: Path) -> None:
+        self._journal = Journal(path)
+        self._earlier = {record["key"]: record["value"] for record in self._journal}
+        self.is_replaying = bool(self._earlier)
+        """True until the first new piece of work."""
+
+    def recall(self, key: str, work: Callable[[], Any]) -> Any:
+        if key in self._earlier:
+            return self._earlier[key]
+        self.is_replaying = False
+        self._journal.extend([{"key": key, "value": (value := work())}])
+        return value
 
 
 def _is_whole(line: bytes) -> bool:

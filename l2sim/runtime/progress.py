@@ -14,8 +14,24 @@ def note(message: str, shown: bool = True) -> None:
 
 def track(items: Iterable[Item], total: int, label: str, shown: bool) -> Iterator[Item]:
     if not (shown and sys.stderr.isatty()):
-        return iter(items)
+        yield from items
+        return
+    from rich import progress
     from rich.console import Console
-    from rich.progress import track as with_bar
 
-    return iter(with_bar(items, label, total=total, console=Console(stderr=True), transient=True))
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        progress.TextColumn("left"),
+    )
+    # Rich would otherwise send results that are meant for a pipe or a file to the terminal.
+    with progress.Progress(
+        *columns,
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+        speed_estimate_period=600,
+    ) as bar:
+        yield from bar.track(items, total, description=label)

@@ -1,10 +1,9 @@
 """An output folder: what was asked for, whether it finished, and which files are ours."""
 
-import hashlib
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from importlib import metadata
 from itertools import chain
@@ -15,23 +14,28 @@ import filelock
 
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath, read_text, write_json
-from l2sim.runtime.models import cache_folder
 
 FORMAT = 1
 RECORD = "run.json"
+_LOCK = ".l2sim.lock"
 _PACKAGES = ("l2sim", "numpy", "onnxruntime", "av")
 _PARTIAL = r"(audio/|textgrids/)?\..+\.\d+\.partial"
 Result = TypeVar("Result")
 
 
-def fingerprint(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
 @dataclass(frozen=True)
 class Run:
     folder: Path
-    is_complete: bool
+    record: dict[str, Any]
+
+    @property
+    def was_complete(self) -> bool:
+        return bool(self.record["complete"])
+
+    def reopen(self, removing: str = "") -> None:
+        """Call this before changing a run that may have finished, so that a kill cannot leave it looking whole."""
+        write_json(self.folder / RECORD, {**self.record, "complete": False})
+        _remove(self.folder, removing)
 
 
 def read_record(folder: StrPath, command: str | None = None) -> dict[str, Any]:
@@ -64,6 +68,30 @@ def _matching(folder: Path, pattern: str) -> Iterator[Path]:
             yield path
 
 
+def _remove(folder: Path, pattern: str) -> None:
+    for path in list(_matching(folder, pattern)):
+        path.unlink()
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """The lock lies in the folder, so that it also keeps out runs with another cache. The system frees it on a kill."""
+    if folder.exists() and not folder.is_dir():
+        raise InputError(f"{folder}: this is a file, not a folder.")
+    lock = filelock.FileLock(folder / _LOCK)
+    try:
+        lock.acquire(blocking=False)
+    except filelock.Timeout:
+        raise InputError(f"{folder}: another l2sim run is writing here.") from None
+    try:
+        yield
+    finally:
+        # Windows refuses to remove an open file.
+        with suppress(OSError):
+            (folder / _LOCK).unlink()
+        lock.release()
+
+
 @contextmanager
 def open_run(
     folder: StrPath,
@@ -73,49 +101,46 @@ def open_run(
     files: str,
     overwrite: bool,
     packages: Sequence[str] = (),
+    reads: Iterable[Path] = (),
 ) -> Iterator[Run]:
     """Starts or resumes a run, and marks it complete if the block finishes.
 
-    `files` is a pattern for every relative path that the command writes; nothing else is ever removed.
+    `files` is a pattern for every relative path that the command writes; nothing else is ever removed. `reads` are
+    the recordings that it needs, which must not be among an earlier run's files.
     """
     folder = Path(folder)
-    if folder.exists() and not folder.is_dir():
-        raise InputError(f"{folder}: this is a file, not a folder.")
     asked = {"command": command, "settings": json.loads(json.dumps(settings)), "models": dict(models)}
-    lock = filelock.FileLock(cache_folder() / "locks" / fingerprint(str(folder.resolve())))
-    try:
-        lock.acquire(blocking=False)
-    except filelock.Timeout:
-        raise InputError(f"{folder}: another l2sim run is writing here.") from None
-    try:
+    with _alone_in(folder):
         earlier = read_record(folder) if (folder / RECORD).exists() else None
+        if earlier and (folder / "audio").resolve() in map(Path.resolve, {path.parent for path in reads}):
+            raise InputError(f"{folder}: holds the recordings themselves. Choose another folder for the results.")
         if earlier and not overwrite:
             _check_same(folder, earlier, asked)
+            record = earlier | {"files": files}
         else:
-            ours = set(_matching(folder, earlier["files"])) if earlier else set()
-            if theirs := next((path for path in _matching(folder, files) if path not in ours), None):
-                raise InputError(f"{theirs}: l2sim did not write this, and would replace it. Choose another folder.")
-            if earlier:
-                write_json(folder / RECORD, earlier | {"complete": False})
-            for path in ours:
-                path.unlink()
-        for path in _matching(folder, _PARTIAL):
-            path.unlink()
-        if earlier and not overwrite:
-            record = earlier
-        else:
+            _clear(folder, earlier, files)
             versions = {name: metadata.version(name) for name in (*_PACKAGES, *packages)}
             record = {"format": FORMAT, **asked, "packages": versions, "files": files, "complete": False}
-            write_json(folder / RECORD, record)
-        yield Run(folder, record["complete"])
+        _remove(folder, _PARTIAL)
+        write_json(folder / RECORD, record)
+        yield Run(folder, record)
         write_json(folder / RECORD, record | {"complete": True})
-    finally:
-        lock.release()
+
+
+def _clear(folder: Path, earlier: Mapping[str, Any] | None, files: str) -> None:
+    ours = set(_matching(folder, earlier["files"])) if earlier else set()
+    if theirs := next((path for path in _matching(folder, files) if path not in ours), None):
+        raise InputError(f"{theirs}: l2sim did not write this, and would replace it. Choose another folder.")
+    if earlier:
+        Run(folder, dict(earlier)).reopen(removing=earlier["files"])
 
 
 def _check_same(folder: Path, earlier: Mapping[str, Any], asked: Mapping[str, Any]) -> None:
-    old, new = ({"command": each["command"], **each["settings"], "models": each["models"]} for each in (earlier, asked))
-    if changed := [name for name in new if old.get(name) != new[name]]:
+    changed = [name for name, value in asked["settings"].items() if earlier["settings"].get(name) != value]
+    changed += [name for name, digest in asked["models"].items() if earlier["models"].get(name, digest) != digest]
+    if earlier["command"] != asked["command"]:
+        raise InputError(f"{folder}: holds a run of `{earlier['command']}`. Add --overwrite to replace it.")
+    if changed:
         raise InputError(
             f"{folder}: holds a run with other settings ({', '.join(changed[:4])}). Add --overwrite to replace it."
         )

@@ -63,6 +63,9 @@ class AcousticChannel:
         self._scorer = scorer
         self._seed = seed
         self._pool = ThreadPoolExecutor(worker_count(), THREAD_NAME)
+        # Clips made ahead have their own queue, so that a clip that is needed now never waits behind them.
+        self._spare = ThreadPoolExecutor(max(1, worker_count() - 1), THREAD_NAME)
+        self._ahead: dict[Take, Future[Hearing]] = {}
         self._clips: dict[str, OrderedDict[Take, Future[Hearing]]] = {role: OrderedDict() for role in KEPT_CLIPS}
         self._lock = threading.Lock()
 
@@ -70,21 +73,34 @@ class AcousticChannel:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._pool.shutdown(cancel_futures=True)
+        for pool in (self._spare, self._pool):
+            pool.shutdown(cancel_futures=True)
 
-    def prepare(self, take: Take) -> Future[Hearing]:
-        """Starts on a clip in the background, unless it is a recent one."""
+    def prepare(self, takes: Sequence[Take]) -> None:
+        """Has idle cores make these clips, in this order, in place of those that were asked for before."""
+        if worker_count() == 1:
+            return
+        with self._lock:
+            begun = {take: future for take, future in self._ahead.items() if not future.cancel()}
+            self._ahead = {
+                take: begun.get(take) or self._spare.submit(self._render, take)
+                for take in dict.fromkeys(takes)
+                if take not in self._clips[take.role]
+            }
+
+    def _clip(self, take: Take) -> Future[Hearing]:
         with self._lock:
             clips = self._clips[take.role]
             if take not in clips:
-                clips[take] = self._pool.submit(self._render, take)
+                ahead = self._ahead.pop(take, None)
+                clips[take] = ahead if ahead and not ahead.cancel() else self._pool.submit(self._render, take)
             clips.move_to_end(take)
             if len(clips) > KEPT_CLIPS[take.role]:
                 clips.popitem(last=False)
             return clips[take]
 
     def hear(self, takes: Sequence[Take]) -> list[Hearing]:
-        return [future.result() for future in [self.prepare(take) for take in takes]]
+        return [future.result() for future in [self._clip(take) for take in takes]]
 
     def _render(self, take: Take) -> Hearing:
         seed = derive_seed(self._seed, take.role, take.number, *(sound.phone for sound in take.sounds))

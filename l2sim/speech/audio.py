@@ -62,7 +62,7 @@ class Audio:
 
         rate = 48_000 if suffix == ".ogg" else self.rate
         with av.open(buffer, "w", format=suffix[1:], options={"fflags": "+bitexact"}) as container:
-            stream = container.add_stream(_CODECS[suffix], rate=rate, layout="mono")
+            stream = container.add_stream(_CODECS[suffix], rate=rate, layout="mono", options=_OPTIONS.get(suffix))
             assert isinstance(stream, av.AudioStream)
             stream.bit_rate = 48_000
             frame = av.AudioFrame.from_ndarray(self.at_rate(rate)._pcm()[None], format="s16", layout="mono")
@@ -77,6 +77,8 @@ class Audio:
 
 
 _CODECS = {".wav": "pcm_s16le", ".flac": "flac", ".mp3": "libmp3lame", ".ogg": "libopus"}
+# LAME's quick mode takes half the time, and at this bit rate is no further from the original.
+_OPTIONS = {".mp3": {"compression_level": "7"}}
 
 
 def _mono(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[np.ndarray]:

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from l2sim.runtime.models import ModelFile, converted, open_session
+from l2sim.runtime.hub import ModelFile
+from l2sim.runtime.models import converted, open_session
 from l2sim.runtime.torch_models import check_device, loading
 
 BACKBONE = ModelFile("facebook/wav2vec2-base-960h", "model.safetensors")
@@ -39,7 +40,7 @@ class Encoder:
                 from l2sim.speech.encoder_torch import TorchLayers
 
                 self._on_gpu = TorchLayers(BACKBONE.source, LAYERS, check_device(device))
-        model = converted(BACKBONE, "wav2vec2-int8-v2", _convert)
+        model = converted(BACKBONE, "wav2vec2-int8-v3", _convert)
         self.digest = model.digest + ("-float32" if self._on_gpu else "")
         self._first = dict(np.load(model.folder / "first_layer.npz"))
         self._front = open_session(model.folder / "front.onnx")
@@ -59,7 +60,7 @@ class Encoder:
 
     def _encode_span(self, samples: np.ndarray) -> np.ndarray:
         # The stock 1e-7 under the root would make very quiet recordings encode differently.
-        standard = (samples - samples.mean()) / (samples.std() + 1e-7)
+        standard = (samples - samples.mean()) / max(samples.std(), 1e-7)
         if self._on_gpu:
             return self._on_gpu(standard)
         patches = np.ascontiguousarray(sliding_window_view(standard, 10)[::5], dtype=np.float32)

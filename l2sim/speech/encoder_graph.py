@@ -75,12 +75,8 @@ def _position(graph: Graph, weights: Weights, hidden: str) -> str:
     kernel = direction * weights[f"{name}.weight_g"] / np.linalg.norm(direction, axis=(0, 1), keepdims=True)
     half = kernel.shape[2] // 2
     image = graph.op("Unsqueeze", graph.op("Transpose", hidden, perm=[0, 2, 1]), np.array([2]))
-    mixed = graph.op(
-        "Conv",
-        image,
-        kernel[:, :, None],
-        weights[f"{name}.bias"],
-        group=POSITION_GROUPS,
-        pads=[0, half, 0, half - 1],
-    )
+    # Left to pad for itself, the convolution runs at half the speed wherever its long filter overhangs.
+    zeros = np.zeros((1, len(kernel), 1, half), np.float32)
+    padded = graph.op("Concat", zeros, image, zeros[..., 1:], axis=3)
+    mixed = graph.op("Conv", padded, kernel[:, :, None], weights[f"{name}.bias"], group=POSITION_GROUPS)
     return graph.op("Gelu", graph.op("Transpose", graph.op("Squeeze", mixed, np.array([2])), perm=[0, 2, 1]))

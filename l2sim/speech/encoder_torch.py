@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from transformers import Wav2Vec2Model
 
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 
 
 class TorchLayers:

@@ -32,8 +32,8 @@ class Graph:
     def reshape(self, value: str, *shape: int) -> str:
         return self.op("Reshape", value, np.array(shape))
 
-    def slice(self, value: str, axis: int, start: int, stop: int = 2**31, step: int = 1) -> str:
-        return self.op("Slice", value, *(np.array([number]) for number in (start, stop, axis, step)))
+    def slice(self, value: str, axis: int, start: int, stop: int) -> str:
+        return self.op("Slice", value, *(np.array([number]) for number in (start, stop, axis)))
 
     def dense_int8(self, value: str, weight: np.ndarray, bias: np.ndarray) -> str:
         """`value @ weight + bias`, with the input quantised as a whole."""

@@ -11,7 +11,9 @@ import numpy as np
 from l2sim.phonology.articulation import base_symbols, nearest_english
 from l2sim.phonology.phones import INDEX
 from l2sim.runtime.errors import InputError, ModelError
-from l2sim.runtime.models import ModelFile, converted, file_digest, open_session
+from l2sim.runtime.files import file_digest
+from l2sim.runtime.hub import ModelFile
+from l2sim.runtime.models import converted, open_session
 from l2sim.speech.audio import Audio
 from l2sim.speech.phone_map import NOT_A_SOUND, PhoneMap, Symbol, phrase_symbols, timed_phones
 from l2sim.speech.script import Script, Speech

@@ -8,7 +8,8 @@ import numpy as np
 
 from l2sim.phonology.articulation import nearest_english
 from l2sim.runtime.errors import ModelError
-from l2sim.runtime.models import ModelFile, converted, open_session
+from l2sim.runtime.hub import ModelFile
+from l2sim.runtime.models import converted, open_session
 from l2sim.speech.audio import Audio
 from l2sim.speech.delivery import Delivery
 from l2sim.speech.phone_map import (
@@ -36,7 +37,7 @@ class PiperVoice:
             shutil.copyfile(ModelFile(model.source, f"{model.name}.json").fetch(), folder / "config.json")
             convert_piper(source, folder)
 
-        parts = converted(model, "piper-v1", convert)
+        parts = converted(model, "piper-v2", convert)
         config = json.loads((parts.folder / "config.json").read_text(encoding="utf-8"))
         dialect = config.get("espeak", {}).get("voice", "")
         if not dialect.startswith("en"):

@@ -13,6 +13,7 @@ import onnxruntime
 from onnx import helper, numpy_helper
 
 from l2sim.runtime.errors import ModelError
+from l2sim.speech.convolutions import speed_up_convolutions
 from l2sim.speech.graphs import float_tensor
 
 
@@ -38,6 +39,12 @@ def convert_piper(source: Path, folder: Path) -> None:
     flow = _extract(model, {output("/Add"): "drawn", output("/Cast_2"): "mask"}, {latent: "latent"})
     vocoder = _extract(model, {latent: "latent"}, {output("/dec/Tanh"): "samples"})
     _as_images(vocoder.graph)
+    # Transpositions cancel only where the tensors' ranks are known.
+    for tensor in flow.graph.input:
+        tensor.CopyFrom(helper.make_tensor_value_info(tensor.name, onnx.TensorProto.FLOAT, [1, None, None]))
+    # The text is too short to gain: its time goes on reading the weights.
+    for part in (flow, vocoder):
+        speed_up_convolutions(part.graph)
     for name, part in (("text", text), ("flow", flow), ("vocoder", vocoder)):
         _save_simplified(part, folder / f"{name}.onnx")
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from l2sim.corpus.manifest import NO_AUDIO, Recording
 from l2sim.runtime.errors import InputError, check_range
-from l2sim.runtime.models import file_digest
+from l2sim.runtime.files import file_digest
 from l2sim.speech.audio import MAX_SECONDS, Audio, read_audio
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from l2sim.runtime.errors import InputError, check_range, unknown_name
 from l2sim.runtime.files import StrPath
-from l2sim.runtime.models import ModelFile
+from l2sim.runtime.hub import ModelFile
 from l2sim.runtime.plugins import is_plugin, load_plugin
 from l2sim.speech.delivery import Delivery
 
@@ -110,9 +110,10 @@ def load_voice(name: StrPath) -> "Voice":
         return _load(voice_name(name))
 
 
-def lesson_voices(teacher: Sequence[str] = (TEACHER_VOICE,)) -> list[str]:
+def lesson_voices(teacher: Sequence[str] = (TEACHER_VOICE,), learner: str = LEARNER_VOICE) -> list[str]:
     """The teacher's five voices, filled up with the usual ones, and then the voice of the perception tests."""
-    names = list(dict.fromkeys([*teacher, *OTHER_TEACHER_VOICES, TEACHER_VOICE]))
+    candidates = dict.fromkeys([*teacher, *OTHER_TEACHER_VOICES, TEACHER_VOICE, LEARNER_VOICE])
+    names = [name for name in candidates if name != learner]
     return [*names[: len(OTHER_TEACHER_VOICES) + 1], TEST_VOICE]
 
 

@@ -10,7 +10,7 @@ from transformers import AutoModel, AutoTokenizer
 from l2sim.assessment.segments import Segments, segments_of
 from l2sim.phonology.phones import NOTHING, VOWELS, indices
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 from l2sim.runtime.torch_models import in_batches
 from l2sim.speech.ears import Hearing
 from l2sim.speech.encoder import FRAME_SECONDS

@@ -11,7 +11,7 @@ from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 from l2sim.assessment.grammar.adapters import DATA, merge_adapters
 from l2sim.assessment.grammar.chunks import chunks
 from l2sim.assessment.grammar.edits import GrammarEdit, Revision, load_annotator
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 from l2sim.runtime.torch_models import in_batches
 
 BACKBONE = "google/flan-t5-base"

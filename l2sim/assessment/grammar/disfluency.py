@@ -9,7 +9,7 @@ from transformers import AutoModelForTokenClassification, AutoTokenizer
 
 from l2sim.assessment.grammar.adapters import DATA, merge_adapters
 from l2sim.assessment.grammar.chunks import chunks, ends_sentence
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 from l2sim.runtime.torch_models import in_batches
 
 BACKBONE = "sentence-transformers/all-MiniLM-L6-v2"

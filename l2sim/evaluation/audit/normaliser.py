@@ -10,7 +10,8 @@ from pathlib import Path
 
 from l2sim.corpus.texts import Entry
 from l2sim.phonology.normalise import fold
-from l2sim.runtime.models import ModelFile, converted
+from l2sim.runtime.hub import ModelFile
+from l2sim.runtime.models import converted
 
 SPELLINGS = ModelFile("openai/whisper-tiny", "normalizer.json")
 

@@ -10,7 +10,7 @@ import numpy as np
 from l2sim.corpus.clips import Clip, read_clips
 from l2sim.phonology.phones import phoneme
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.models import model_folder
+from l2sim.runtime.hub import model_folder
 from l2sim.runtime.seeds import generator
 from l2sim.runtime.torch_models import loading, one_torch_thread
 from l2sim.runtime.workers import ordered_map

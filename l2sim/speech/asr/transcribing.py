@@ -10,8 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from l2sim.corpus.manifest import Recording
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import write_text
-from l2sim.runtime.models import cache_folder
+from l2sim.runtime.files import cache_folder, write_text
 from l2sim.runtime.progress import track
 from l2sim.runtime.workers import Pool
 from l2sim.speech.asr.recognizer import Transcript
