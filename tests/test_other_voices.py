@@ -11,7 +11,7 @@ import pytest
 import l2sim
 from l2sim.phonology.alignment import edit_count
 from l2sim.phonology.g2p import pronounce
-from l2sim.runtime.files import cache_folder
+from l2sim.runtime.cache import cache_folder
 from l2sim.speech.audio import Audio
 from l2sim.speech.ears import default_ears
 from l2sim.speech.script import Script, Sound, Speech, TimedPhone

@@ -1,11 +1,12 @@
 """Trains the phone recogniser's head on cached features, and writes it as ONNX.
 
-python -m experiments.ears.train DATA CACHE OUT.onnx [--no-synthetic]
+python -m experiments.ears.train DATA CACHE OUT.onnx [--no-synthetic] [--device cuda]
 
 One output learns phone sequences by CTC. The other learns a phone for every frame from the synthetic
 clips' exact timings, and gives the phonetic posteriorgram.
 """
 
+import copy
 import time
 import warnings
 from dataclasses import dataclass
@@ -22,6 +23,7 @@ from experiments.ears.native import recordings
 from l2sim.phonology.alignment import edit_count
 from l2sim.phonology.g2p import pronounce
 from l2sim.phonology.phones import CLASSES, NOTHING, indices, symbols
+from l2sim.runtime.torch_models import check_device
 from l2sim.speech.encoder import LAYERS, WIDTH
 
 HIDDEN = 256
@@ -51,7 +53,7 @@ class Head(nn.Module):
         for norm, block in zip(self.norms, self.blocks, strict=False):
             inner = functional.gelu(norm(hidden))
             if self.training:
-                inner = inner * mask * (torch.rand(len(inner), 1, HIDDEN) > 0.05) / 0.95
+                inner = inner * mask * (torch.rand(len(inner), 1, HIDDEN, device=inner.device) > 0.05) / 0.95
             hidden = hidden + block(inner.transpose(1, 2)).transpose(1, 2)
         hidden = functional.gelu(self.norms[-1](hidden))
         return self.sequence(hidden).float().log_softmax(-1), self.frames(hidden).float().softmax(-1)
@@ -97,7 +99,8 @@ def loss_of(head: Head, batch: list[Example], noise: torch.Tensor) -> torch.Tens
     features.add_(noise[start : start + features.numel()].view_as(features), alpha=0.2 * float(features[0].std()))
     features.mul_((torch.rand(len(batch), 1, len(LAYERS), WIDTH) > 0.08) / 0.92)
     with half_precision():
-        sequence, posteriors = head(features, (torch.arange(frames.shape[1]) < lengths[:, None])[..., None])
+        mask, device = (torch.arange(frames.shape[1]) < lengths[:, None])[..., None], head.entry.weight.device
+        sequence, posteriors = (output.cpu() for output in head(features.to(device), mask.to(device)))
     targets = torch.tensor([phone for example in batch for phone in example.phones], dtype=torch.long)
     counts = torch.tensor([len(example.phones) for example in batch])
     ctc = functional.ctc_loss(sequence.transpose(0, 1), targets, lengths, counts, NOTHING, "sum", zero_infinity=True)
@@ -127,7 +130,10 @@ def export(head: Head, out: Path) -> None:
         )
 
 
-def main(data: Path, cache: Path, out: Path, epochs: int = 9, synthetic: bool = True, threads: int = 2) -> None:
+def main(
+    data: Path, cache: Path, out: Path, epochs: int = 9, synthetic: bool = True, threads: int = 2, device: str = "cpu"
+) -> None:
+    device = check_device(device)
     torch.manual_seed(0)
     torch.set_num_threads(threads)
     torch.set_flush_denormal(True)
@@ -139,7 +145,7 @@ def main(data: Path, cache: Path, out: Path, epochs: int = 9, synthetic: bool = 
     dev = native_examples(data, cache, "dev")
     print(f"{len(examples)} clips, {sum(len(example.features) for example in examples) / 180_000:.2f} hours")
     plan = [batches(examples, rng) for _ in range(epochs)]
-    head, noise = Head(), torch.randn(12 * BATCH_FRAMES * WIDTH)
+    head, noise = Head().to(device), torch.randn(12 * BATCH_FRAMES * WIDTH)
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.1, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, sum(map(len, plan)), pct_start=0.1)
     started = time.monotonic()
@@ -151,9 +157,10 @@ def main(data: Path, cache: Path, out: Path, epochs: int = 9, synthetic: bool = 
             nn.utils.clip_grad_norm_(head.parameters(), 1.0)
             optimiser.step()
             schedule.step()
-        rates = [f"{error_rate(head, clips):.4f}" for clips in (dev, made_dev) if clips]
+        on_cpu = copy.deepcopy(head).cpu()
+        rates = [f"{error_rate(on_cpu, clips):.4f}" for clips in (dev, made_dev) if clips]
         print(f"epoch {epoch}: dev PER, real and made: {rates}, {time.monotonic() - started:.0f} s", flush=True)
-        export(head, out)
+        export(on_cpu, out)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Trains low-rank adapters, and saves them in the form that the package merges."""
+"""Trains low-rank adapters, and saves them in the form that the package loads."""
 
 import time
 from collections.abc import Callable, Sequence
@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import torch
 from peft import LoraConfig, inject_adapter_in_model
+from peft.tuners.lora import LoraLayer
 from safetensors.torch import save_file
 
 
@@ -15,6 +16,16 @@ def add_adapters(model: torch.nn.Module, modules: str, rank: int) -> None:
     torch.manual_seed(0)
     torch.set_flush_denormal(True)
     inject_adapter_in_model(LoraConfig(r=rank, lora_alpha=rank, target_modules=modules), model)
+
+
+def merged(model: torch.nn.Module) -> torch.nn.Module:
+    """Folds each adapter into its layer, so that the model saves as a plain one."""
+    for name, module in list(model.named_modules()):
+        if isinstance(module, LoraLayer):
+            module.merge()
+            model.set_submodule(name, module.get_base_layer())
+    del model.peft_config
+    return model
 
 
 def by_length(examples: Sequence, length: Callable, size: int, rng: np.random.Generator) -> list[list]:

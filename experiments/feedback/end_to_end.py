@@ -20,12 +20,11 @@ from experiments.feedback import adapting, texts
 from experiments.feedback.disfluencies import with_disfluencies
 from experiments.feedback.errors import with_errors
 from experiments.feedback.measures import edits_between, f_half, plain, ter
-from l2sim.assessment.grammar.adapters import merge_adapters
 from l2sim.assessment.grammar.correction import Corrector
 from l2sim.assessment.grammar.disfluency import DisfluencyRemover
 from l2sim.assessment.grammar.edits import load_annotator
 from l2sim.runtime.hub import model_folder
-from l2sim.runtime.torch_models import in_batches, one_torch_thread
+from l2sim.runtime.torch_models import check_device, in_batches, one_torch_thread
 from l2sim.runtime.workers import ordered_map
 
 WHISPER = "openai/whisper-tiny"
@@ -66,7 +65,9 @@ def make_clips(data: Path, held_out: bool, count: int, processor, encoder) -> li
             l2sim.say(scripts[number][0], **accent).audio.samples, sampling_rate=16_000, return_tensors="pt"
         )
         with torch.no_grad():
-            return Clip(*scripts[number], encoder(features.input_features).last_hidden_state[0].half())
+            return Clip(
+                *scripts[number], encoder(features.input_features.to(encoder.device)).last_hidden_state[0].half()
+            )
 
     return list(ordered_map(one_torch_thread(speak), range(len(scripts))))
 
@@ -76,11 +77,13 @@ def stacked(clips: list[Clip]) -> torch.Tensor:
 
 
 def adapted(style: str, clips: list[Clip], processor, work: Path, epochs: int) -> WhisperForConditionalGeneration:
-    model, rng = WhisperForConditionalGeneration.from_pretrained(model_folder(WHISPER)), np.random.default_rng(0)
+    device, rng = clips[0].encoded.device, np.random.default_rng(0)
+    model = WhisperForConditionalGeneration.from_pretrained(model_folder(WHISPER)).to(device)
     adapting.add_adapters(model, r".*decoder.*(self_attn\.(q|v|out)_proj|encoder_attn\.(q|out)_proj|fc1|fc2)", 16)
 
     def loss_of(batch: list[Clip]) -> torch.Tensor:
         tokens = processor.tokenizer([f" {getattr(clip, style)}" for clip in batch], padding=True, return_tensors="pt")
+        tokens = tokens.to(device)
         labels = tokens.input_ids.masked_fill(tokens.attention_mask == 0, -100)[:, 1:].clone()
         labels[:, :3] = -100
         return model(
@@ -92,18 +95,15 @@ def adapted(style: str, clips: list[Clip], processor, work: Path, epochs: int) -
 
     rounds = (adapting.by_length(clips, lambda clip: len(getattr(clip, style)), 6, rng) for _ in range(epochs))
     adapting.fit(model, [batch for each in rounds for batch in each], loss_of, 1e-3)
-    (work / style).mkdir(parents=True, exist_ok=True)
-    adapting.save_adapters(model, work / f"{style}.safetensors")
-    model = WhisperForConditionalGeneration.from_pretrained(model_folder(WHISPER))
-    merge_adapters(model, work / f"{style}.safetensors")
-    model.save_pretrained(work / style)
+    adapting.merged(model).save_pretrained(work / style)
     processor.save_pretrained(work / style)
     return model
 
 
-def main(data: Path, work: Path, training: int = 240, testing: int = 40, epochs: int = 1) -> None:
+def main(data: Path, work: Path, training: int = 240, testing: int = 40, epochs: int = 1, device: str = "cpu") -> None:
+    device = check_device(device)
     processor = WhisperProcessor.from_pretrained(model_folder(WHISPER), language="en", task="transcribe")
-    models = {"stock": WhisperForConditionalGeneration.from_pretrained(model_folder(WHISPER))}
+    models = {"stock": WhisperForConditionalGeneration.from_pretrained(model_folder(WHISPER)).to(device)}
     train, test = (
         make_clips(data, *each, processor, models["stock"].model.encoder)
         for each in ((False, training), (True, testing))
@@ -123,8 +123,8 @@ def main(data: Path, work: Path, training: int = 240, testing: int = 40, epochs:
 
     heard, remover, corrector = (
         {name: written(model) for name, model in models.items()},
-        DisfluencyRemover(),
-        Corrector(),
+        DisfluencyRemover(device=device),
+        Corrector(device=device),
     )
     truth = {style: [plain(getattr(clip, style)) for clip in test] for style in STYLES}
     for name, outputs in heard.items():

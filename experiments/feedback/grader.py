@@ -14,12 +14,13 @@ import numpy as np
 import typer
 
 from experiments.scorer import corpus
-from l2sim.api.feedback import ASR
 from l2sim.assessment.grading.grader import PARTS, SHIPPED, Grader
 from l2sim.assessment.grading.training import Graded, accuracy_of, fit_grader
 from l2sim.assessment.grading.views import TextEncoder, delivery_of
 from l2sim.runtime.errors import InputError
+from l2sim.runtime.torch_models import check_device
 from l2sim.runtime.workers import Pool, ordered_map
+from l2sim.speech.asr.choices import FEEDBACK_ASR
 from l2sim.speech.asr.sources import find_source
 from l2sim.speech.asr.transcribing import TranscriptCache, transcribe_recordings
 from l2sim.speech.ears import default_ears
@@ -29,7 +30,7 @@ app = typer.Typer()
 
 def answers_of(data: Path, cache: Path, split: str, every: int) -> list[Graded]:
     recordings, ears = corpus.recordings(data, split), default_ears()
-    heard = transcribe_recordings(recordings[::every], TranscriptCache(find_source(ASR)), Pool())
+    heard = transcribe_recordings(recordings[::every], TranscriptCache(find_source(FEEDBACK_ASR)), Pool())
     encodings = dict(
         zip(recordings[::every], TextEncoder().encode([each.transcript.text for each in heard]), strict=True)
     )
@@ -53,8 +54,9 @@ def answers_of(data: Path, cache: Path, split: str, every: int) -> list[Graded]:
 
 
 @app.command()
-def train(data: Path, cache: Path, every: int = 10) -> None:
-    grader, accuracies = fit_grader(answers_of(data, cache, "train", every))
+def train(data: Path, cache: Path, every: int = 10, device: str = "cpu") -> None:
+    device = check_device(device)
+    grader, accuracies = fit_grader(answers_of(data, cache, "train", every), device=device)
     grader.save(SHIPPED)
     print(*accuracies, grader.tensors["combination"], sep="\n")
 

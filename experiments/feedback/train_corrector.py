@@ -15,6 +15,7 @@ from experiments.feedback.errors import with_errors
 from l2sim.assessment.grammar.correction import BACKBONE, PROMPT
 from l2sim.assessment.grammar.edits import load_annotator
 from l2sim.runtime.hub import model_folder
+from l2sim.runtime.torch_models import check_device
 
 
 def error_pairs(sentences: list[str], rng: np.random.Generator) -> list[tuple[str, str]]:
@@ -29,6 +30,7 @@ def error_pairs(sentences: list[str], rng: np.random.Generator) -> list[tuple[st
 
 
 def main(data: Path, out: Path, examples: int = 3000, device: str = "cpu") -> None:
+    device = check_device(device)
     rng, clean = np.random.default_rng(0), texts.clean_sentences(data, held_out=False, questions=700)
     pairs = error_pairs(np.resize(rng.permutation(clean), examples).tolist(), rng)
     tokenizer = AutoTokenizer.from_pretrained(model_folder(BACKBONE))

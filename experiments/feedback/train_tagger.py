@@ -18,6 +18,7 @@ from l2sim.assessment.grammar.disfluency import BACKBONE, encode
 from l2sim.assessment.grammar.edits import load_annotator
 from l2sim.phonology.alignment import GAP, match
 from l2sim.runtime.hub import model_folder
+from l2sim.runtime.torch_models import check_device
 
 Tagged = list[tuple[str, bool]]
 
@@ -36,6 +37,7 @@ def tagged(disfluent: str, fluent: str) -> Tagged:
 
 
 def main(data: Path, out: Path, epochs: int = 3, generated: int = 3500, device: str = "cpu") -> None:
+    device = check_device(device)
     rng, clean = np.random.default_rng(0), texts.clean_sentences(data, held_out=False)
     pairs = [
         pair

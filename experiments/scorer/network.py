@@ -35,7 +35,7 @@ class Network(nn.Module):
         mask = members.sum(1)[..., None]
         features = (features - self.mean) / self.spread
         if self.training:
-            features = features * (torch.rand(len(features), 1, FEATURES) > 0.3) / 0.7
+            features = features * (torch.rand(len(features), 1, FEATURES, device=features.device) > 0.3) / 0.7
         sound = functional.dropout(functional.gelu(self.sound(features)), 0.2, self.training)
         heard = self.listener(torch.cat([sound, posteriors], -1)).log_softmax(-1)
         fit = heard.detach().gather(-1, phones[..., None])

@@ -1,6 +1,6 @@
 """Trains the scorer on speechocean762's `train/`, and writes it as ONNX.
 
-python -m experiments.scorer.train DATA CACHE EARS_CACHE OUT.onnx [--hold-out FOLD]
+python -m experiments.scorer.train DATA CACHE EARS_CACHE OUT.onnx [--hold-out FOLD] [--device cuda]
 
 With `--hold-out`, that fold's speakers are left out and reported on. EARS_CACHE is the phone recogniser's.
 """
@@ -16,6 +16,7 @@ from torch.nn import functional
 
 from experiments.scorer.examples import Example, all_examples
 from experiments.scorer.network import Ensemble, Network
+from l2sim.runtime.torch_models import check_device
 from l2sim.runtime.workers import ordered_map
 
 INPUTS = ("phones", "features", "posteriors", "facts", "whole", "owners")
@@ -25,7 +26,7 @@ WEIGHTS = {"learner": 1.0, "planted learner": 0.3}
 OTHER_WEIGHT = 0.6
 
 
-def collate(batch: list[Example]) -> tuple[list[torch.Tensor], list[torch.Tensor]]:
+def collate(batch: list[Example], device: str) -> tuple[list[torch.Tensor], list[torch.Tensor]]:
     def padded(arrays, fill=0.0):
         return torch.nn.utils.rnn.pad_sequence([*map(torch.as_tensor, arrays)], batch_first=True, padding_value=fill)
 
@@ -36,7 +37,8 @@ def collate(batch: list[Example]) -> tuple[list[torch.Tensor], list[torch.Tensor
         for name in ("phones", "words", "sentence")
     ]
     other_text = torch.tensor([example.kind == "other text" for example in batch]).float()
-    return inputs, [*labels, other_text, torch.tensor([WEIGHTS.get(example.kind, OTHER_WEIGHT) for example in batch])]
+    labels += [other_text, torch.tensor([WEIGHTS.get(example.kind, OTHER_WEIGHT) for example in batch])]
+    return [each.to(device) for each in inputs], [each.to(device) for each in labels]
 
 
 def loss_of(network: Network, inputs: list[torch.Tensor], labels: list[torch.Tensor]) -> torch.Tensor:
@@ -53,24 +55,24 @@ def loss_of(network: Network, inputs: list[torch.Tensor], labels: list[torch.Ten
     return total + 0.05 * functional.nll_loss(heard[is_good], inputs[0][is_good]).nan_to_num()
 
 
-def train_one(examples: list[Example], epochs: int, seed: int) -> Network:
+def train_one(examples: list[Example], epochs: int, seed: int, device: str) -> Network:
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
     sample = torch.from_numpy(np.concatenate([example.evidence["features"] for example in examples[::10]])).float()
-    network = Network(sample.mean(0), sample.std(0))
+    network = Network(sample.mean(0), sample.std(0)).to(device)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.15, fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 2e-3, epochs * -(-len(examples) // BATCH), pct_start=0.15)
     for _ in range(epochs):
         order = sorted(examples, key=lambda example: len(example.phones) * rng.lognormal(0, 0.25))
         for start in rng.permutation(range(0, len(order), BATCH)):
             optimiser.zero_grad()
-            loss_of(network, *collate(order[start : start + BATCH])).backward()
+            loss_of(network, *collate(order[start : start + BATCH], device)).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
             optimiser.step()
             schedule.step()
-    return network.eval()
+    return network.cpu().eval()
 
 
 def as_inputs(example: Example) -> tuple[torch.Tensor, ...]:
@@ -114,11 +116,19 @@ def cached_examples(data: Path, cache: Path, ears_cache: Path) -> list[Example]:
 
 
 def main(
-    data: Path, cache: Path, ears_cache: Path, out: Path, hold_out: int | None = None, members: int = 2, epochs: int = 8
+    data: Path,
+    cache: Path,
+    ears_cache: Path,
+    out: Path,
+    hold_out: int | None = None,
+    members: int = 2,
+    epochs: int = 8,
+    device: str = "cpu",
 ) -> None:
+    device = check_device(device)
     examples = cached_examples(data, cache, ears_cache)
     kept = [example for example in examples if example.fold != hold_out]
-    ensemble = Ensemble(list(ordered_map(lambda seed: train_one(kept, epochs, seed), range(members))))
+    ensemble = Ensemble(list(ordered_map(lambda seed: train_one(kept, epochs, seed, device), range(members))))
     report(ensemble, [example for example in examples if example.fold == hold_out])
     export(ensemble, examples[0], out)
 

@@ -16,7 +16,8 @@ from transformers import pipeline
 import l2sim
 from l2sim.corpus.manifest import read_manifest
 from l2sim.corpus.tables import write_csv
-from l2sim.runtime.files import cache_folder, read_json_lines
+from l2sim.runtime.cache import cache_folder
+from l2sim.runtime.files import read_json_lines
 from l2sim.runtime.hub import model_folder
 from l2sim.speech.audio import read_audio
 

@@ -20,7 +20,7 @@ import typer
 import l2sim
 from l2sim.corpus.manifest import read_manifest
 from l2sim.corpus.tables import write_csv
-from l2sim.runtime.files import cache_folder
+from l2sim.runtime.cache import cache_folder
 
 TINY = "openai/whisper-tiny"
 

@@ -14,7 +14,7 @@ from l2sim.phonology.alignment import align_phones
 from l2sim.phonology.dictionary import look_up, plain_words
 from l2sim.phonology.g2p import pronounce
 from l2sim.phonology.phones import PHONES, phoneme
-from l2sim.runtime.files import cache_folder, write_text
+from l2sim.runtime.cache import remembered
 from l2sim.runtime.seeds import generator
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.script import Voice
@@ -60,12 +60,10 @@ def confusion_replacements(profile: Profile) -> Replacements:
         from l2sim.speech.voices import LEARNER_VOICE, load_voice
 
         L1Reading(profile)  # refuses a language with no Latin spelling before any model is fetched
-        path = cache_folder() / "confusions-v1" / f"{confusion_key(profile)}.json"
-        try:
-            confusions = json.loads(path.read_text())
-        except (FileNotFoundError, ValueError):
-            confusions = measure_confusions(profile, load_voice(profile.voice or LEARNER_VOICE))
-            write_text(path, json.dumps(confusions))
+        voice = profile.voice or LEARNER_VOICE
+        confusions = remembered(
+            "confusions-v1", confusion_key(profile), lambda: measure_confusions(profile, load_voice(voice))
+        )
     return {
         phone: {
             None if heard == DELETED else heard: count / sum(row.values())

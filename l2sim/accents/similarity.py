@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Mapping
 from functools import cache
+from importlib import metadata
 from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
@@ -12,6 +13,7 @@ from l2sim.accents.profile import Profile
 from l2sim.phonology.articulation import base_symbols, distance, is_vowel
 from l2sim.phonology.phones import PHONES
 from l2sim.phonology.words import Utterance
+from l2sim.runtime.cache import remembered
 from l2sim.runtime.errors import InputError
 
 Replacements = Mapping[str, Mapping[str | None, float]]
@@ -47,6 +49,16 @@ def _feature_table() -> Any:
 
 @cache
 def _features(phone: str) -> np.ndarray:
+    """Kept in the cache, because PanPhon takes two seconds to load."""
+    return np.array(remembered("features", f"{_panphon_version()} {phone}", lambda: _read_features(phone).tolist()))
+
+
+@cache
+def _panphon_version() -> str:
+    return metadata.version("panphon")
+
+
+def _read_features(phone: str) -> np.ndarray:
     """PanPhon drops what it cannot read without a word, so each reading is checked to be whole."""
     for spelling in (phone.replace("ɝ", "ɜ˞"), base_symbols(phone)):
         if not is_vowel(phone) and len(base_symbols(phone)) == 2:

@@ -1,6 +1,5 @@
-"""Listens to free answers: how each was delivered, and what was said."""
+"""Takes in free answers, typed or spoken: what was said, and how it was delivered."""
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -9,15 +8,16 @@ from l2sim.assessment.grading.views import Delivery, delivery_of
 from l2sim.corpus.clips import Failure
 from l2sim.corpus.manifest import Recording
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath
 from l2sim.runtime.workers import Pool
-from l2sim.speech.asr.sources import find_source
+from l2sim.speech.asr.sources import Source
 from l2sim.speech.asr.transcribing import Heard, TranscriptCache, transcribe_recordings
 from l2sim.speech.ears import default_ears
 from l2sim.speech.recordings import audio_of
 
 MAX_SECONDS = 900
-ANSWERS_AT_ONCE = 32
+MAX_CHARACTERS = 50_000
+ANSWERS_AT_ONCE = 16
+TYPED_AT_ONCE = 256
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,15 @@ class Answer:
     transcript: str
     delivery: Delivery | None = None
     seconds: float | None = None
+
+
+def typed_answers(texts: Sequence[tuple[str, str]]) -> Iterator[list[Answer | Failure]]:
+    def checked(name: str, text: str) -> Answer | Failure:
+        cause = f"longer than the limit of {MAX_CHARACTERS:,} characters." if text else "no text."
+        return Answer(name, text) if 0 < len(text) <= MAX_CHARACTERS else Failure(name, f"{name}: {cause}")
+
+    for start in range(0, len(texts), TYPED_AT_ONCE):
+        yield [checked(*each) for each in texts[start : start + TYPED_AT_ONCE]]
 
 
 def _delivered(device: str, recording: Recording) -> tuple[Delivery, float] | InputError:
@@ -37,11 +46,10 @@ def _delivered(device: str, recording: Recording) -> tuple[Delivery, float] | In
 
 
 def listen_to(
-    recordings: Sequence[Recording], asr: StrPath, device: str, pool: Pool
+    recordings: Sequence[Recording], asr: Source, device: str, pool: Pool
 ) -> Iterator[list[Answer | Failure]]:
     """A few at a time, so that memory stays flat. Whisper would invent words for silence, so it never hears any."""
-    source = find_source(os.fspath(asr), device=device)
-    cache = TranscriptCache(source, os.urandom(8).hex() if source.kind == "plugin" else "")
+    cache = TranscriptCache(asr)
     for start in range(0, len(recordings), ANSWERS_AT_ONCE):
         group = recordings[start : start + ANSWERS_AT_ONCE]
         deliveries = list(pool.map(partial(_delivered, device), group))
@@ -56,6 +64,4 @@ def listen_to(
             else:
                 cause = "no speech" if isinstance(heard, Heard) else str(heard)
                 answers.append(Failure(recording.id, f"{recording.where}: {cause}" if recording.where else cause))
-        if source.kind == "plugin":
-            cache.clear()
         yield answers

@@ -18,8 +18,9 @@ from l2sim.evaluation.audit.probe import probe_layers
 from l2sim.evaluation.audit.result import FILES, AuditResult, Invention, LeftOut
 from l2sim.evaluation.audit.scored import Pronouncer
 from l2sim.reports.audit import with_clips, write_audit_report
+from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import InputError, check_range
-from l2sim.runtime.files import StrPath, fingerprint, write_json, write_json_lines
+from l2sim.runtime.files import StrPath, write_json, write_json_lines
 from l2sim.runtime.runs import open_run
 from l2sim.runtime.torch_models import check_device
 from l2sim.runtime.workers import Pool
@@ -62,7 +63,7 @@ def audit(
     pool, device, entries = Pool(workers, scheduler), check_device(device), read_entries(lexicon)
     terms, pronouncer = Terms(entries), Pronouncer(as_lexicon(entry for entry in entries if entry.phones))
     names = dict.fromkeys([*audited, *([before] if before else [])])
-    recognisers = [Recogniser(name, recordings, beams, device, scope=out) for name in names]
+    recognisers = [Recogniser(name, recordings, beams, device, out) for name in names]
     settings = {
         "manifest": fingerprint(json.dumps([[each.id, each.text, each.speaker, each.l1] for each in recordings])),
         "asr": audited,

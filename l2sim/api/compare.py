@@ -21,8 +21,9 @@ from l2sim.evaluation.study import FILES, Comparison, Difference, StrategyResult
 from l2sim.phonology.phones import INDEX, phoneme
 from l2sim.phonology.words import Utterance
 from l2sim.reports.comparison import write_comparison_report
+from l2sim.runtime.cache import file_digest, fingerprint
 from l2sim.runtime.errors import InputError, check_range
-from l2sim.runtime.files import StrPath, file_digest, fingerprint, replacing, write_json
+from l2sim.runtime.files import StrPath, replacing, write_json
 from l2sim.runtime.progress import track
 from l2sim.runtime.runs import open_run
 from l2sim.runtime.workers import Pool

@@ -2,35 +2,33 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from dataclasses import asdict, replace
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from l2sim.api.inputs import read_recordings
+from pydantic import TypeAdapter
+
+from l2sim.api.inputs import collected, read_recordings
 from l2sim.assessment.grammar.edits import load_annotator
 from l2sim.corpus.clips import Failure
 from l2sim.corpus.manifest import Recording, is_manifest
 from l2sim.corpus.texts import Texts
 from l2sim.corpus.transcripts import read_answers
-from l2sim.evaluation.feedback_result import FILES, Feedback
+from l2sim.evaluation.feedback_result import FILES, JOURNAL_FILES, Feedback
 from l2sim.reports.feedback import write_feedback_report
+from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath, file_digest, fingerprint, write_json_lines
+from l2sim.runtime.files import StrPath, write_json_lines
+from l2sim.runtime.journal import Journal
 from l2sim.runtime.progress import track
 from l2sim.runtime.runs import open_run
-from l2sim.runtime.torch_models import check_device, loading
+from l2sim.runtime.torch_models import check_device
 from l2sim.runtime.workers import Pool
-from l2sim.speech.recordings import audio_of
+from l2sim.speech.asr.choices import FEEDBACK_ASR
+from l2sim.speech.asr.sources import find_source
+from l2sim.speech.recordings import audio_of, content_or_none
 
-if TYPE_CHECKING:
-    from l2sim.api.answers import Answer
-
-ASR = "openai/whisper-base"
-MAX_CHARACTERS = 50_000
-TYPED_AT_ONCE = 256
+_RESULT: TypeAdapter[Feedback | Failure] = TypeAdapter(Feedback | Failure)
 
 
 def feedback(
@@ -38,7 +36,7 @@ def feedback(
     out: StrPath | None = None,
     *,
     transcripts: Texts | None = None,
-    asr: StrPath = ASR,
+    asr: StrPath = FEEDBACK_ASR,
     corrector: StrPath | None = None,
     prompt: str | None = None,
     grader: StrPath | None = None,
@@ -50,81 +48,45 @@ def feedback(
 ) -> list[Feedback | Failure]:
     """Takes one recording, a manifest, or typed `transcripts`, and calls `each` as results arrive.
 
-    `corrector` is any sequence-to-sequence model, and `prompt` what it wants before each sentence.
+    `corrector` is any sequence-to-sequence model, and `prompt` what it wants before each sentence. With `out`,
+    an interrupted run resumes.
     """
     if (source is None) == (transcripts is None):
         raise InputError("Give a recording, a manifest or --transcripts, and only one of them.")
     typed, recordings = read_answers(transcripts) if transcripts is not None else [], _recordings(source)
-    device, pool = check_device(device), Pool(workers)
+    device, pool, corrector = check_device(device), Pool(workers), os.fspath(corrector) if corrector else None
     load_annotator()
-    from l2sim.api.answers import Answer, listen_to
-    from l2sim.assessment.grading.grader import SHIPPED, Grader
-    from l2sim.assessment.grammar import correction, disfluency
+    from l2sim.api.answers import listen_to, typed_answers
+    from l2sim.api.tutor import Tutor
 
-    grading, name = Grader.load(grader or SHIPPED), corrector and os.fspath(corrector)
+    tutor = Tutor(corrector, prompt, grader, device)
+    recogniser = find_source(os.fspath(asr), device=device) if recordings else None
+
+    def responses(done: int) -> Iterator[Feedback | Failure]:
+        groups = listen_to(recordings[done:], recogniser, device, pool) if recogniser else typed_answers(typed[done:])
+        return track(
+            chain.from_iterable(map(tutor.respond, groups)), len(typed or recordings) - done, "Answers", progress
+        )
+
+    if out is None:
+        return collected(responses(0), each)
     settings = {
         "answers": fingerprint(json.dumps([typed, [recording.id for recording in recordings]])),
-        **{"asr": os.fspath(asr), "corrector": name, "prompt": prompt},
+        **{"asr": os.fspath(asr), "corrector": corrector, "prompt": prompt},
     }
-    files = {"grader": Path(grader or SHIPPED), "tagger": disfluency.WEIGHTS, "adapters": correction.WEIGHTS}
-    with ExitStack() as stack:
-        models = {label: file_digest(path) for label, path in files.items()}
-        run = out and stack.enter_context(
-            open_run(out, "feedback", settings, models, FILES, overwrite, ("transformers", "errant"))
-        )
-        with loading(name or "the feedback models", device):
-            from l2sim.assessment.grading.views import TextEncoder
-
-            remover, fixer = (
-                disfluency.DisfluencyRemover(device=device),
-                correction.Corrector(name or None, prompt, device),
-            )
-            encoder = TextEncoder(device) if recordings else None
-
-        def respond(group: Sequence["Answer | Failure"]) -> Iterator[Feedback | Failure]:
-            answers = [answer for answer in group if isinstance(answer, Answer)]
-            fluent = remover.fluent([answer.transcript for answer in answers])
-            encodings = iter(encoder.encode([answer.transcript for answer in answers]) if encoder else ())
-            versions = zip(fluent, fixer.correct(fluent), strict=True)
-            for answer in group:
-                if isinstance(answer, Failure):
-                    yield answer
-                    continue
-                text, corrected = next(versions)
-                result = Feedback(
-                    answer.id, answer.transcript, text, corrected.text, corrected.edits, seconds=answer.seconds
-                )
-                if answer.delivery:
-                    parts = grading.parts(answer.delivery, next(encodings))
-                    rounded = {part: round(value, 2) for part, value in parts.items()}
-                    result = replace(
-                        result,
-                        grade=round(grading.combined(parts), 2),
-                        graders=rounded,
-                        features=answer.delivery.features,
-                    )
-                yield result
-
-        too_long = f"longer than the limit of {MAX_CHARACTERS:,} characters."
-        checked = [
-            Answer(key, text)
-            if 0 < len(text) <= MAX_CHARACTERS
-            else Failure(key, f"{key}: {too_long if text else 'no text.'}")
-            for key, text in typed
-        ]
-        groups: Iterable[Sequence[Answer | Failure]] = (
-            listen_to(recordings, asr, device, pool)
-            if recordings
-            else (checked[start : start + TYPED_AT_ONCE] for start in range(0, len(checked), TYPED_AT_ONCE))
-        )
-        results = []
-        for result in track(chain.from_iterable(map(respond, groups)), len(typed or recordings), "Answers", progress):
-            results.append(result)
-            if each:
-                each(result)
-        if run:
-            write_json_lines(run.folder / "feedback.jsonl", map(asdict, results))
-            write_feedback_report(results, recordings, grading.scale, run.folder)
+    models, reads = (
+        tutor.digests | ({"asr": recogniser.digest} if recogniser else {}),
+        (own.audio for own in recordings),
+    )
+    with open_run(out, "feedback", settings, models, FILES, overwrite, ("transformers", "errant"), reads) as run:
+        # Answers that were recorded again under the same names are heard again.
+        journal_file = run.folder / f".progress-{fingerprint(repr([*map(content_or_none, recordings)]))}.jsonl"
+        run.reopen(removing="" if journal_file.exists() else JOURNAL_FILES)
+        journal = Journal(journal_file)
+        results = collected(journal.resumed(_RESULT, responses), each)
+        write_json_lines(run.folder / "feedback.jsonl", journal)
+        write_feedback_report(results, recordings, tutor.grader.scale, run.folder)
+        journal.path.unlink()
     return results
 
 

@@ -9,12 +9,13 @@ from l2sim.phonology.g2p import guess
 from l2sim.runtime.files import StrPath
 from l2sim.runtime.hub import model_folder
 from l2sim.runtime.progress import note
+from l2sim.speech.asr.choices import FEEDBACK_ASR, LEVELS_ASR
 from l2sim.speech.asr.sources import find_source
 from l2sim.speech.ears import default_ears
 from l2sim.speech.encoder import BACKBONE
 from l2sim.speech.voices import TESTSET_VOICES, load_voice
 
-RECOGNISERS = ("openai/whisper-tiny", "openai/whisper-base", BACKBONE.source)
+RECOGNISERS = (LEVELS_ASR, FEEDBACK_ASR, BACKBONE.source)
 
 
 def fetch(

@@ -1,8 +1,8 @@
 """Steps that several calls take with their arguments."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from l2sim.accents.languages import language_name, load_profile
 from l2sim.corpus.manifest import Recording, read_manifest
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from l2sim.accents.profile import Profile
 
 LISTED_GUESSES = 20
+
+Result = TypeVar("Result")
 
 
 def one_of(kind: str, name: str, known: Collection[str]) -> str:
@@ -50,6 +52,16 @@ def load_profiles(names: object) -> list["Profile"]:
 
 def read_recordings(manifest: StrPath, needs_text: bool = True) -> list[Recording]:
     return [replace(each, l1=language_name(each.l1)) for each in read_manifest(manifest, needs_text)]
+
+
+def collected(results: Iterable[Result], each: Callable[[Result], object] | None) -> list[Result]:
+    """Shows each result to the caller as it arrives."""
+    kept = []
+    for result in results:
+        kept.append(result)
+        if each:
+            each(result)
+    return kept
 
 
 def note_guesses(guessed: Mapping[str, str], shown: bool) -> None:

@@ -11,6 +11,7 @@ from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath
 from l2sim.runtime.torch_models import check_device
 from l2sim.runtime.workers import Pool
+from l2sim.speech.asr.choices import LEVELS_ASR
 from l2sim.speech.asr.sources import find_source
 from l2sim.speech.asr.transcribing import Heard, TranscriptCache, transcribe_recordings
 
@@ -18,7 +19,7 @@ from l2sim.speech.asr.transcribing import Heard, TranscriptCache, transcribe_rec
 def levels(
     manifest: StrPath,
     *,
-    asr: StrPath = "openai/whisper-tiny",
+    asr: StrPath = LEVELS_ASR,
     device: str = "cpu",
     workers: int | None = None,
     progress: bool = False,

@@ -7,8 +7,9 @@ import numpy as np
 
 from l2sim.corpus.manifest import Recording
 from l2sim.corpus.transcripts import read_transcripts
+from l2sim.runtime.cache import file_digest
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath, file_digest, fingerprint
+from l2sim.runtime.files import StrPath
 from l2sim.runtime.seeds import generator
 from l2sim.runtime.workers import Pool
 from l2sim.speech.asr.recognizer import Transcript
@@ -23,17 +24,15 @@ _SILENCES = [
 
 
 class Recogniser:
-    def __init__(self, name: str, recordings: Sequence[Recording], beams: int, device: str, scope: StrPath) -> None:
+    def __init__(self, name: str, recordings: Sequence[Recording], beams: int, device: str, out: StrPath) -> None:
         self.name, self._recordings = name, recordings
         self._cache: TranscriptCache | None = None
-        self.is_wav2vec2 = self._is_plugin = False
+        self.is_wav2vec2 = False
         if Path(name).is_file():
             self._texts, self.digest = read_transcripts(name, recordings), file_digest(Path(name))
             return
         source = find_source(name, beams, device)
-        self.digest, self.is_wav2vec2, self._is_plugin = source.digest, source.is_wav2vec2, source.kind == "plugin"
-        # What a plug-in's answers depend on is unknown, so they are kept only to resume this run.
-        self._cache = TranscriptCache(source, fingerprint(str(Path(scope).resolve())) if self._is_plugin else "")
+        self.digest, self.is_wav2vec2, self._cache = source.digest, source.is_wav2vec2, TranscriptCache(source, out)
 
     def transcribe(self, pool: Pool, progress: bool) -> Sequence[Heard | InputError]:
         if self._cache:
@@ -50,5 +49,5 @@ class Recogniser:
         ]
 
     def finish(self) -> None:
-        if self._cache and self._is_plugin:
-            self._cache.clear()
+        if self._cache:
+            self._cache.finish()

@@ -24,8 +24,9 @@ from l2sim.evaluation.lesson_record import LessonRecord
 from l2sim.evaluation.lesson_result import FILES, Item, LessonResult, Turn
 from l2sim.phonology.notation import phone_writer
 from l2sim.reports.lesson import write_lesson_report
+from l2sim.runtime.cache import file_digest, fingerprint
 from l2sim.runtime.errors import InputError, check_range
-from l2sim.runtime.files import StrPath, file_digest, fingerprint
+from l2sim.runtime.files import StrPath
 from l2sim.runtime.journal import Memo
 from l2sim.runtime.plugins import is_plugin, plugin_digest
 from l2sim.runtime.progress import track

@@ -18,8 +18,9 @@ from l2sim.corpus.texts import LexiconSource, Texts, read_lexicon, read_lines
 from l2sim.evaluation.testset_result import AccentedSet, Language, group_totals
 from l2sim.phonology.notation import phone_writer
 from l2sim.reports.testset import write_testset_report
+from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import ModelError, check_range
-from l2sim.runtime.files import StrPath, fingerprint, write_json_lines
+from l2sim.runtime.files import StrPath, write_json_lines
 from l2sim.runtime.journal import JOURNAL, Journal
 from l2sim.runtime.progress import note, track
 from l2sim.runtime.runs import open_run

@@ -1,5 +1,6 @@
 """`train-grader`: the three graders and their combination, on a user's own graded answers."""
 
+import os
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,8 +12,10 @@ from l2sim.corpus.ratings import as_score
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath
 from l2sim.runtime.progress import track
-from l2sim.runtime.torch_models import check_device, loading
+from l2sim.runtime.torch_models import check_device
 from l2sim.runtime.workers import Pool
+from l2sim.speech.asr.choices import FEEDBACK_ASR
+from l2sim.speech.asr.sources import find_source
 
 if TYPE_CHECKING:
     from l2sim.assessment.grading.training import Accuracy
@@ -32,7 +35,7 @@ def train_grader(
     manifest: StrPath,
     out: StrPath,
     *,
-    asr: StrPath = "openai/whisper-base",
+    asr: StrPath = FEEDBACK_ASR,
     device: str = "cpu",
     seed: int = 0,
     workers: int | None = None,
@@ -46,17 +49,13 @@ def train_grader(
         raise InputError(f"{out}: exists already. Add --overwrite to replace it.")
     from l2sim.api.answers import Answer, listen_to
     from l2sim.assessment.grading.training import Graded, check_enough, fit_grader
-    from l2sim.assessment.grading.views import BERT, TextEncoder
+    from l2sim.assessment.grading.views import text_encoder
 
     check_enough(speakers, grades)
     device = check_device(device)
-    with loading(BERT, device):
-        encoder = TextEncoder(device)
-    answers = list(
-        track(
-            chain.from_iterable(listen_to(recordings, asr, device, Pool(workers))), len(grades), "Listening", progress
-        )
-    )
+    encoder = text_encoder(device)
+    groups = listen_to(recordings, find_source(os.fspath(asr), device=device), device, Pool(workers))
+    answers = list(track(chain.from_iterable(groups), len(grades), "Listening", progress))
     encodings = iter(encoder.encode([answer.transcript for answer in answers if isinstance(answer, Answer)]))
     graded = [
         Graded(speaker, grade, answer.delivery, next(encodings))

@@ -13,7 +13,7 @@ from l2sim.assessment.reading import ReadWord, line_up
 from l2sim.assessment.segments import Segments, segments_of
 from l2sim.assessment.targets import Target
 from l2sim.phonology.phones import NOTHING
-from l2sim.runtime.files import file_digest
+from l2sim.runtime.cache import file_digest
 from l2sim.runtime.models import open_session
 from l2sim.speech.ears import Hearing
 

@@ -8,6 +8,7 @@ from typer import Argument, Exit, Option
 
 from l2sim.cli.options import Device, Json, OptionalOut, Overwrite, Seed, Workers, print_json
 from l2sim.runtime.progress import note
+from l2sim.speech.asr.choices import FEEDBACK_ASR
 
 Asr = Annotated[str, Option(help="The recogniser: a hub name, a folder or module:object.")]
 
@@ -16,7 +17,7 @@ def feedback(
     source: Annotated[Path | None, Argument(metavar="[AUDIO|MANIFEST]", help="Spoken answers.")] = None,
     transcripts: Annotated[Path | None, Option(help="Typed answers instead, one a line.")] = None,
     out: OptionalOut = None,
-    asr: Asr = "openai/whisper-base",
+    asr: Asr = FEEDBACK_ASR,
     corrector: Annotated[str | None, Option(help="Any sequence-to-sequence model.", show_default="ours")] = None,
     prompt: Annotated[str | None, Option(help="What that model wants before each sentence.")] = None,
     grader: Annotated[Path | None, Option(help="A file from train-grader.", show_default="ours")] = None,
@@ -53,7 +54,7 @@ def feedback(
 def train_grader(
     manifest: Annotated[Path, Argument(help="Recordings with a numeric grade, and a speaker.")],
     out: Annotated[Path, Option("--out", "-o", help="The grader file to write.")],
-    asr: Asr = "openai/whisper-base",
+    asr: Asr = FEEDBACK_ASR,
     device: Device = "cpu",
     seed: Seed = 0,
     workers: Workers = None,

@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option
 from l2sim.cli.options import Device, Json, Lexicon, Notation, OptionalOut, Overwrite, Workers, print_json
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.progress import note
+from l2sim.speech.asr.choices import LEVELS_ASR
 
 if TYPE_CHECKING:
     from l2sim.assessment.scores import Score
@@ -112,7 +113,7 @@ def agreement(
 
 def levels(
     manifest: Annotated[Path, Argument(help="Recordings with a speaker, and a grade for some of them.")],
-    asr: Annotated[str, Option(help="A Whisper model's hub name or folder.")] = "openai/whisper-tiny",
+    asr: Annotated[str, Option(help="A Whisper model's hub name or folder.")] = LEVELS_ASR,
     device: Device = "cpu",
     workers: Workers = None,
     json: Json = False,

@@ -10,7 +10,7 @@ from l2sim.evaluation.distances import Distances, Frames
 from l2sim.evaluation.lesson_record import LessonRecord
 from l2sim.evaluation.lesson_result import Item, Turn
 from l2sim.phonology.words import Word
-from l2sim.runtime.files import fingerprint
+from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.journal import Memo
 from l2sim.simulator.acoustic import AcousticChannel, Take, takes_of
 from l2sim.simulator.foresight import Foresight

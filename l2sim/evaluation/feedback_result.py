@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from l2sim.assessment.grammar.edits import GrammarEdit
 
-FILES = r"report\.html|feedback\.jsonl"
+JOURNAL_FILES = r"\.progress-[0-9a-f]{16}\.jsonl"
+FILES = rf"report\.html|feedback\.jsonl|{JOURNAL_FILES}"
 
 
 @dataclass(frozen=True)

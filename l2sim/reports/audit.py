@@ -11,8 +11,9 @@ from l2sim.evaluation.audit.result import AuditResult, Diagnosis
 from l2sim.reports.charts import line_chart, xy_chart
 from l2sim.reports.matrix import confusion_matrix
 from l2sim.reports.page import embed_clips, render
+from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath, fingerprint
+from l2sim.runtime.files import StrPath
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.recordings import audio_of, content_digest
 

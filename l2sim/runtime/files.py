@@ -1,41 +1,16 @@
-"""Reading and hashing files, and writing files that are either whole or absent."""
+"""Reading text, and writing files that are either whole or absent."""
 
-import hashlib
 import json
 import os
 import re
+import threading
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from functools import lru_cache
 from pathlib import Path
 
 from l2sim.runtime.errors import InputError
 
 StrPath = str | os.PathLike[str]
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_dir
-
-    return Path(os.environ.get("L2SIM_CACHE") or user_cache_dir("l2sim"))
-
-
-def fingerprint(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def file_digest(path: Path) -> str:
-    """A large file is read again only once it has changed."""
-    status = path.stat()
-    if status.st_size < 20_000_000:
-        return _digest.__wrapped__(path, None)
-    return _digest(path.resolve(), (status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-
-
-@lru_cache(64)
-def _digest(path: Path, stamp: object) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def slug(text: str) -> str:
@@ -61,7 +36,7 @@ def read_text(path: StrPath) -> str:
 def replacing(path: Path) -> Iterator[Path]:
     """Yields a name to write to, which takes the place of `path` only if the block finishes."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(f".{path.name}.{threading.get_native_id()}.partial")
     try:
         yield partial
         partial.replace(path)

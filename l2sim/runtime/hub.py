@@ -10,8 +10,9 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from l2sim.runtime.cache import cache_folder, file_digest
 from l2sim.runtime.errors import InputError, ModelError
-from l2sim.runtime.files import cache_folder, file_digest, write_text
+from l2sim.runtime.files import write_text
 
 
 @dataclass(frozen=True)

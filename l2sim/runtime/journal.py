@@ -3,11 +3,16 @@
 import json
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from l2sim.runtime.files import json_line, read_json_lines
 
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
 JOURNAL = ".progress.jsonl"
+
+Result = TypeVar("Result")
 
 
 class Journal:
@@ -29,6 +34,13 @@ class Journal:
                 file.write(json_line(record))
                 file.flush()
                 self.count += 1
+
+    def resumed(self, kind: "TypeAdapter[Result]", work: Callable[[int], Iterable[Result]]) -> Iterator[Result]:
+        """The results that were kept, and then those of `work`, which is told how many to skip."""
+        yield from map(kind.validate_python, self)
+        for result in work(self.count):
+            self.extend([kind.dump_python(result)])
+            yield result
 
     def __iter__(self) -> Iterator[dict]:
         return read_json_lines(self.path)

@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from l2sim.runtime.cache import cache_folder, file_digest
 from l2sim.runtime.errors import L2simError, ModelError, first_line
-from l2sim.runtime.files import cache_folder, file_digest, write_text
+from l2sim.runtime.files import write_text
 from l2sim.runtime.hub import ModelFile
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from l2sim.agents.messages import Scores, Spoken
-from l2sim.runtime.files import fingerprint
+from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.journal import Memo
 from l2sim.simulator.channel import Channel
 

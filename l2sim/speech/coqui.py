@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from l2sim.phonology.articulation import nearest_english
+from l2sim.runtime.cache import file_digest
 from l2sim.runtime.errors import ModelError, first_line
-from l2sim.runtime.files import file_digest
 from l2sim.speech.audio import Audio
 from l2sim.speech.phone_map import AMERICAN, BRITISH, Symbol, blank_owners, phrase_symbols, timed_phones
 from l2sim.speech.script import Script, Speech

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from l2sim.phonology.phones import CLASSES, NOTHING, symbols
-from l2sim.runtime.files import file_digest
+from l2sim.runtime.cache import file_digest
 from l2sim.runtime.models import open_session
 from l2sim.speech.audio import RATE, Audio
 from l2sim.speech.encoder import Encoder

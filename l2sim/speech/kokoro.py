@@ -10,8 +10,8 @@ import numpy as np
 
 from l2sim.phonology.articulation import base_symbols, nearest_english
 from l2sim.phonology.phones import INDEX
+from l2sim.runtime.cache import file_digest
 from l2sim.runtime.errors import InputError, ModelError
-from l2sim.runtime.files import file_digest
 from l2sim.runtime.hub import ModelFile
 from l2sim.runtime.models import converted, open_session
 from l2sim.speech.audio import Audio

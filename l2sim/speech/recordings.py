@@ -4,8 +4,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from l2sim.corpus.manifest import NO_AUDIO, Recording
+from l2sim.runtime.cache import file_digest
 from l2sim.runtime.errors import InputError, check_range
-from l2sim.runtime.files import file_digest
 from l2sim.speech.audio import MAX_SECONDS, Audio, read_audio
 
 
@@ -42,3 +42,11 @@ def content_digest(recording: Recording) -> str:
         return file_digest(recording.audio)
     except OSError as error:
         raise InputError(f"{recording.audio}: {error.strerror}.") from None
+
+
+def content_or_none(recording: Recording) -> str | None:
+    """For telling whether a batch has changed, in which a missing file is only one item's fault."""
+    try:
+        return content_digest(recording)
+    except InputError:
+        return None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from l2sim.assessment.segments import Segments, segments_of
 from l2sim.phonology.phones import NOTHING, VOWELS, indices
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.hub import model_folder
-from l2sim.runtime.torch_models import in_batches
+from l2sim.runtime.torch_models import in_batches, loading
 from l2sim.speech.ears import Hearing
 from l2sim.speech.encoder import FRAME_SECONDS
 
@@ -74,3 +75,9 @@ class TextEncoder:
     def encode(self, texts: Sequence[str]) -> np.ndarray:
         """(texts, 768): the mean over the first 512 tokens."""
         return np.array(in_batches(lambda batch: list(self._means(batch)), texts, 16))
+
+
+@lru_cache(1)
+def text_encoder(device: str) -> TextEncoder:
+    with loading(BERT, device):
+        return TextEncoder(device)

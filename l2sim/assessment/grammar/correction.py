@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
 
-from l2sim.assessment.grammar.adapters import DATA, merge_adapters
+from l2sim.assessment.grammar.adapters import DATA, attach_adapters
 from l2sim.assessment.grammar.chunks import chunks
 from l2sim.assessment.grammar.edits import GrammarEdit, Revision, load_annotator
 from l2sim.runtime.hub import model_folder
@@ -43,10 +43,9 @@ class Corrector:
         self._annotator, folder = load_annotator(), model_folder(name or BACKBONE)
         self._prompt = prompt if prompt is not None else "" if name else PROMPT
         self._tokenizer = AutoTokenizer.from_pretrained(folder)
-        self._model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32)
+        self._model = AutoModelForSeq2SeqLM.from_pretrained(folder, dtype=torch.float32).to(device).eval()
         if name is None:
-            merge_adapters(self._model, weights)
-        self._model.to(device).eval()
+            attach_adapters(self._model, weights)
 
     def _tokens(self, texts: Sequence[str], prompt: str = "") -> Any:
         return self._tokenizer([prompt + text for text in texts], padding=True, return_tensors="pt").to(

@@ -7,7 +7,7 @@ from typing import Any
 import torch
 from transformers import AutoModelForTokenClassification, AutoTokenizer
 
-from l2sim.assessment.grammar.adapters import DATA, merge_adapters
+from l2sim.assessment.grammar.adapters import DATA, attach_adapters
 from l2sim.assessment.grammar.chunks import chunks, ends_sentence
 from l2sim.runtime.hub import model_folder
 from l2sim.runtime.torch_models import in_batches
@@ -44,8 +44,7 @@ class DisfluencyRemover:
     def __init__(self, weights: Path = WEIGHTS, device: str = "cpu") -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(model_folder(BACKBONE))
         self._model = AutoModelForTokenClassification.from_pretrained(model_folder(BACKBONE), num_labels=2)
-        merge_adapters(self._model, weights)
-        self._model.to(device).eval()
+        attach_adapters(self._model.to(device).eval(), weights)
 
     @torch.inference_mode()
     def _unwanted(self, pieces: Sequence[Sequence[str]]) -> list[list[bool]]:

@@ -9,8 +9,9 @@ from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
+from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import InputError, L2simError, ModelError, first_line
-from l2sim.runtime.files import fingerprint, read_text
+from l2sim.runtime.files import read_text
 from l2sim.runtime.hub import folder_digest, model_folder
 from l2sim.runtime.plugins import is_plugin, load_plugin, plugin_digest
 from l2sim.runtime.torch_models import loading, one_torch_thread

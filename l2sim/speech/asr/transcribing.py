@@ -5,12 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from hashlib import sha256
+from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
 
 from l2sim.corpus.manifest import Recording
+from l2sim.runtime.cache import cache_folder, fingerprint
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import cache_folder, write_text
+from l2sim.runtime.files import StrPath, write_text
 from l2sim.runtime.progress import track
 from l2sim.runtime.workers import Pool
 from l2sim.speech.asr.recognizer import Transcript
@@ -29,9 +31,12 @@ _ENTRY = TypeAdapter(Heard)
 
 
 class TranscriptCache:
-    def __init__(self, source: Source, scope: str = "") -> None:
-        """A `scope` keeps the entries apart from all others, so that they can be cleared."""
-        self.source = source
+    """What a plug-in's answers depend on is unknown, so they are kept only to resume the run in `out`."""
+
+    def __init__(self, source: Source, out: StrPath | None = None) -> None:
+        self.source, self._is_plugin = source, source.kind == "plugin"
+        self._is_kept = not self._is_plugin or out is not None
+        scope = fingerprint(str(Path(out).resolve())) if self._is_plugin and out is not None else ""
         self._folder = cache_folder() / "transcripts" / f"{source.identity}{scope}"
 
     def get(self, key: str) -> Heard | None:
@@ -41,10 +46,12 @@ class TranscriptCache:
             return None
 
     def put(self, key: str, heard: Heard) -> None:
-        write_text(self._folder / f"{_name(key)}.json", _ENTRY.dump_json(heard).decode())
+        if self._is_kept:
+            write_text(self._folder / f"{_name(key)}.json", _ENTRY.dump_json(heard).decode())
 
-    def clear(self) -> None:
-        shutil.rmtree(self._folder, ignore_errors=True)
+    def finish(self) -> None:
+        if self._is_plugin:
+            shutil.rmtree(self._folder, ignore_errors=True)
 
 
 def _name(key: str) -> str:

@@ -5,11 +5,12 @@ from pathlib import Path
 
 import torch
 from transformers import WhisperForConditionalGeneration, WhisperProcessor
-from transformers.generation import logits_process
+from transformers.generation.logits_process import WhisperTimeStampLogitsProcessor
 from transformers.models.whisper.tokenization_whisper import LANGUAGES
 
 from l2sim.speech.asr.drafts import Draft
 from l2sim.speech.asr.recognizer import Transcript
+from l2sim.speech.asr.whisper_passes import Decoder, encode
 from l2sim.speech.audio import RATE, Audio
 
 # The stock pipeline's limit for each 30 s window.
@@ -72,42 +73,35 @@ class WhisperRecognizer:
             return len(tokens), 0
         return pairs[-1], (tokens[pairs[-1]] - self._no_timestamps - 1) * FRAMES_A_TIMESTAMP
 
-    def _rules(self, begin: int, timestamps: bool) -> logits_process.LogitsProcessorList:
-        config, device = self.model.generation_config, self.model.device
-        rules = logits_process.LogitsProcessorList()
-        if config.begin_suppress_tokens:
-            rules.append(
-                logits_process.SuppressTokensAtBeginLogitsProcessor(config.begin_suppress_tokens, begin, device)
-            )
-        if config.suppress_tokens:
-            rules.append(logits_process.SuppressTokensLogitsProcessor(config.suppress_tokens, device))
-        if timestamps:
-            rules.append(logits_process.WhisperTimeStampLogitsProcessor(config, begin))
-        return rules
+    def _allowed(self, logits: torch.Tensor, sequence: list[int], begin: int, timestamps: bool) -> torch.Tensor:
+        config = self.model.generation_config
+        barred = [
+            *(config.suppress_tokens or ()),
+            *((config.begin_suppress_tokens or ()) if len(sequence) == begin else ()),
+        ]
+        scores = logits.index_fill(0, torch.tensor(barred, dtype=torch.long, device=logits.device), -torch.inf)
+        if not timestamps:
+            return scores
+        return WhisperTimeStampLogitsProcessor(config, begin)(
+            torch.tensor([sequence], device=logits.device), scores[None]
+        )[0]
 
     def _decode(
         self, window: torch.Tensor, timestamps: bool, draft: Draft, earlier: list[int]
     ) -> tuple[Scored, torch.Tensor]:
         """One window's tokens, and the logits that follow the start token, where the language is chosen."""
-        device = self.model.device
-        encoded = self.model.model.encoder(window.to(device)).last_hidden_state
+        decoder = Decoder(self.model, encode(self.model, window.to(self.model.device)))
         prompt = self._start + [self._no_timestamps] * (not timestamps)
-        rules, sequence, cache = self._rules(len(prompt), timestamps), list(prompt), None
+        sequence = list(prompt)
         tokens: Scored = []
         while True:
-            known = sequence if cache is None else sequence[-1:]
+            known = sequence[-1:] if tokens else prompt
             guesses = draft.after(earlier + [token for token, _ in tokens if token < self._end])
-            step = self.model.model.decoder(
-                torch.tensor([known + guesses], device=device),
-                encoder_hidden_states=encoded,
-                cache=cache,
-                use_cache=True,
-            )
-            logits = self.model.proj_out(step.last_hidden_state[0])
-            if cache is None:
-                cache, first_logits = step.past_key_values, logits[0]
-            for used, row in enumerate(logits[len(known) - 1 :]):
-                scores = rules(torch.tensor([sequence], device=device), row[None])[0]
+            logits = self.model.proj_out(decoder.read(known + guesses, len(sequence) - len(known)))
+            if not tokens:
+                first_logits = logits[0]
+            for row, guess in zip(logits[len(known) - 1 :], [*guesses, None], strict=True):
+                scores = self._allowed(row, sequence, len(prompt), timestamps)
                 token = int(scores.argmax())
                 if token == self._end:
                     return tokens, first_logits
@@ -116,6 +110,5 @@ class WhisperRecognizer:
                 sequence.append(token)
                 if len(tokens) == MAX_NEW_TOKENS:
                     return tokens, first_logits
-                if used < len(guesses) and token != guesses[used]:
-                    cache.crop(used - len(guesses))
+                if token != guess:
                     break
