@@ -36,10 +36,8 @@ def share(text, l1, canonical, realized, **options):
     st.integers(0, 99),
 )
 def test_every_phone_is_accounted_for_and_given_to_the_voice(l1, method, strength, seed):
-    speaker, utterance = (
-        draw_speaker(l1, method, strength, seed),
-        pronounce("A judge chose the strange church, oh her."),
-    )
+    speaker = draw_speaker(l1, method, strength, seed)
+    utterance = pronounce("A judge chose the strange church, oh her.")
     accented = speaker.accent(utterance)
     assert tuple(edit.canonical for edit in accented.edits if edit.canonical) == utterance.phones
     assert all(word.phones for word in accented.words)

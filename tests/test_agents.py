@@ -39,11 +39,9 @@ class PerfectChannel:
 
 
 def make_lesson(l1, words, numbers=range(60), kind=SlmLearner, channel=None, max_turns=None, **traits):
-    utterances, profile, cohort = (
-        [pronounce(word) for word in words],
-        load_profile(l1),
-        Traits.draw(0, numbers, **traits),
-    )
+    utterances = [pronounce(word) for word in words]
+    profile = load_profile(l1)
+    cohort = Traits.draw(0, numbers, **traits)
     teacher = Teacher([*map(as_item, utterances)], len(numbers), KnowledgeTracer(len(numbers)), max_turns)
     learner = kind(accented_forms(utterances, profile, cohort), Assimilation.from_profile(profile), cohort)
     return Lesson(teacher, learner, channel or PerfectChannel())

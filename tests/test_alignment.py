@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from l2sim.phonology import ngrams
+from l2sim.phonology import alignment, ngrams
 from l2sim.phonology.alignment import align_phones, edit_count
 from l2sim.phonology.spelling import graphemes
 
@@ -18,6 +18,16 @@ def test_alignment_keeps_every_phone_and_is_as_short_as_jiwers(first, second):
     assert [b for _, b in pairs if b is not None] == list(range(len(second)))
     theirs = jiwer.process_words(" ".join(first), " ".join(second))
     assert edit_count(first, second) == theirs.substitutions + theirs.deletions + theirs.insertions
+
+
+@given(st.integers(0, 6), st.integers(0, 6), st.integers(0, 1000))
+def test_the_plain_and_the_compiled_aligner_agree(rows, columns, seed):
+    rng = np.random.default_rng(seed)
+    paired, deletion, insertion = (
+        rng.integers(0, 3, (4, *shape)) / 3 for shape in ((rows, columns), [rows], [columns])
+    )
+    arguments = paired, np.arange(rows), deletion, insertion
+    assert np.array_equal(alignment._partners(*arguments), alignment._compiled()(*arguments))
 
 
 def test_the_more_similar_phones_are_paired():

@@ -166,10 +166,8 @@ def test_transcripts_equal_the_stock_pipelines(name, spoken, tmp_path, fresh_tra
     from transformers import pipeline
 
     l2sim.audit(spoken / "m.csv", name, tmp_path)
-    rows, stock = (
-        list(read_json_lines(tmp_path / "transcripts.jsonl")),
-        pipeline(model=str(model_folder(name)), task="automatic-speech-recognition"),
-    )
+    rows = list(read_json_lines(tmp_path / "transcripts.jsonl"))
+    stock = pipeline(model=str(model_folder(name)), task="automatic-speech-recognition")
     for row in rows:
         audio, settings = read_audio(spoken / row["id"]), {"language": "en", "task": "transcribe", "num_beams": 1}
         options = {"generate_kwargs": settings, "return_timestamps": audio.seconds > 30} if name == TINY else {}
@@ -230,3 +228,33 @@ def test_a_test_sets_audit_finds_the_edits_and_the_probe_sees_them(audited):
 def test_bad_settings_are_refused(tmp_path, options, cause):
     with pytest.raises(l2sim.L2simError, match=cause):
         l2sim.audit(noises(tmp_path, ["word"]), out=tmp_path / "out", **{"asr": TINY} | options)
+
+
+def test_whispers_passes_give_the_stock_models_logits():
+    import torch
+
+    from l2sim.speech.asr.whisper import WhisperRecognizer
+    from l2sim.speech.asr.whisper_passes import Decoder, encode
+
+    whisper = WhisperRecognizer(model_folder(TINY))
+    window = whisper._extract(l2sim.say(SENTENCES[0]).audio.samples, sampling_rate=16_000, return_tensors="pt")
+    tokens = whisper._tokenizer.encode(PASSAGE)[:90]
+    with torch.inference_mode():
+        stock = whisper.model(**window, decoder_input_ids=torch.tensor([tokens]))
+        frames = encode(whisper.model, window.input_features)
+        decoder = Decoder(whisper.model, frames)
+        # A wrong guess is taken back, and the last piece is long enough for the frames to be projected.
+        states = [
+            decoder.read([*tokens[:9], 5, 5], 0)[:9],
+            decoder.read(tokens[9:10], 9),
+            decoder.read(tokens[10:], 10),
+        ]
+        torch.testing.assert_close(frames, stock.encoder_last_hidden_state[0], atol=2e-3, rtol=0)
+        torch.testing.assert_close(whisper.model.proj_out(torch.cat(states)), stock.logits[0], atol=2e-3, rtol=0)
+
+
+def test_a_long_text_in_stretches_has_the_same_phone_errors(tmp_path):
+    written = PASSAGE.replace("ferry leaves", "very lives").replace("the birds", "birds too")
+    rows = [("fr", "a", PASSAGE, written), ("ja", "a", f"{PASSAGE} " * 80, f"{written} " * 80)]
+    short, long = given(tmp_path, rows).results
+    assert long.per == pytest.approx(short.per) and short.per > 0

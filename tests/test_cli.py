@@ -1,5 +1,6 @@
 import json
 import os
+import pty
 import subprocess
 import sys
 import threading
@@ -24,6 +25,7 @@ from l2sim.runtime.runs import open_run
         ("say hi --voice jon -o out.wav", "Did you mean 'john'"),
         ("say hi --l1 french --strength nan -o out.wav", "strength must be between"),
         ("say hi -o dots.txt/out.wav", "dots.txt"),
+        ("score dots.txt --phones AH", "a manifest has its own"),
         ("distance dots.txt dots.txt", "dots.txt: not a readable audio file"),
         ("distance empty.wav empty.wav", "empty.wav: "),
         ("testset dots.txt --l1 french --readings 3 --out out", "readings must be between 1 and 2"),
@@ -85,9 +87,10 @@ def test_list_says_what_each_profile_rests_on(cli):
     assert {"john", "kb1", "repetition"} <= set(entries)
 
 
-def test_two_runs_cannot_share_a_folder(cli, tmp_path):
-    with open_run(tmp_path, "simulate", {}, {}, "nothing", overwrite=False):
-        assert "another l2sim run" in cli("simulate", "--l1", "french", "--out", tmp_path, "--overwrite").stderr
+def test_two_runs_cannot_share_a_folder_even_with_two_caches(cli, tmp_path):
+    command = "simulate", "--l1", "french", "--channel", "calibrated", "--out", tmp_path / "out", "--overwrite"
+    with open_run(tmp_path / "out", "simulate", {}, {}, "nothing", overwrite=False):
+        assert "another l2sim run" in cli(*command, env=os.environ | {"L2SIM_CACHE": str(tmp_path)}).stderr
 
 
 def test_a_lesson_needs_neither_torch_nor_transformers(tmp_path):
@@ -96,3 +99,12 @@ def test_a_lesson_needs_neither_torch_nor_transformers(tmp_path):
         "print({'torch', 'transformers'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True).strip() == "set()"
+
+
+def test_a_progress_bar_shows_time_left_and_leaves_piped_results_alone(scored_class):
+    screen, terminal = pty.openpty()
+    command = [sys.executable, "-m", "l2sim", "score", scored_class[0] / "class.csv", "--json"]
+    piped = subprocess.run(command, stdout=subprocess.PIPE, stderr=terminal, env=os.environ | {"TERM": "xterm"})
+    shown = os.read(screen, 100_000).decode(errors="replace")
+    assert [json.loads(line)["id"] for line in piped.stdout.splitlines()] == ["../../x", "b", "c"]
+    assert "Scoring" in shown and "left" in shown and "accuracy" not in shown

@@ -8,7 +8,7 @@ import pytest
 from distributed import LocalCluster
 
 import l2sim
-from l2sim.runtime.workers import Pool
+from l2sim.runtime.pool import Pool
 from tests.conftest import SENTENCES
 from tests.test_teaching import SMALL
 

@@ -1,5 +1,6 @@
 """Kills, full disks, damaged caches, limits and working offline."""
 
+import json
 import os
 import resource
 import signal
@@ -13,6 +14,7 @@ import pytest
 import l2sim
 from l2sim.corpus.tables import write_csv
 from l2sim.phonology.alignment import edit_count
+from l2sim.runtime.cache import remembered
 from l2sim.runtime.hub import ModelFile
 from l2sim.runtime.models import converted
 from l2sim.speech.audio import Audio
@@ -21,18 +23,21 @@ from l2sim.speech.encoder import BACKBONE, LAYERS
 from tests.test_teaching import SMALL
 
 
+def heed_ctrl_c():
+    """A shell's background jobs ignore it, and pass that on."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL], ids=["ctrl-c", "kill"])
 def test_a_stopped_run_looks_unfinished_and_resumes(stop, scored_class, tmp_path):
     write_csv(
         tmp_path / "m.csv",
         [["id", "audio", "text"], *([at, scored_class[0] / "a.wav", "Three thin things"] for at in range(30))],
     )
-    command, journal = (
-        [sys.executable, "-m", "l2sim", "score", "m.csv", "-o", "out", "--workers", "1"],
-        tmp_path / "out/.progress.jsonl",
-    )
+    command = [sys.executable, "-m", "l2sim", "score", "m.csv", "-o", "out", "--workers", "1"]
+    journal = tmp_path / "out/.progress.jsonl"
     with subprocess.Popen(
-        command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True
+        command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
     ) as process:
         while process.poll() is None and not (journal.exists() and journal.read_text().count("\n") >= 2):
             time.sleep(0.01)
@@ -101,6 +106,7 @@ def test_a_damaged_or_half_made_model_is_made_again(tmp_path, monkeypatch):
         ("compare --l1 french --words many.txt -o out", "limit is 500 words"),
         ("testset many.txt --l1 french --speakers 99999999 -o out", "between 1 and 1,000"),
         ("simulate --l1 french --words long.txt -o out", "the limit is 20,000"),
+        ("audit long.jsonl --asr openai/whisper-tiny -o out", "the limit is 100,000"),
         ("score long.flac --text hello", "limit of 15 minutes"),
     ],
 )
@@ -111,6 +117,7 @@ def test_input_past_a_limit_is_refused_within_a_cap_on_memory_and_time(cli, tmp_
 
     (tmp_path / "many.txt").write_text("word\n" * 200_000)
     (tmp_path / "long.txt").write_text("word " * 2_000_000)
+    (tmp_path / "long.jsonl").write_text(json.dumps({"audio": "a.wav", "text": "word " * 2_000_000}))
     if "flac" in command:
         Audio(np.zeros(1000 * 8000, np.float32), 8000).save(tmp_path / "long.flac")
     result = cli(*command.split(), cwd=tmp_path, preexec_fn=capped, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
@@ -149,3 +156,12 @@ def test_a_run_never_replaces_the_folder_that_it_reads(accented_set):
     with pytest.raises(l2sim.L2simError, match="holds the recordings"):
         l2sim.score_manifest(accented_set.folder, accented_set.folder, overwrite=True)
     assert all((accented_set.folder / clip.file_name).exists() for clip in accented_set.clips())
+
+
+def test_a_damaged_cache_entry_is_worked_out_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("L2SIM_CACHE", str(tmp_path))
+    assert [remembered("test", "key", lambda value=value: value) for value in (17, 18)] == [17, 17]
+    [entry] = tmp_path.glob("test/*")
+    for damaged in (entry.read_text()[:5], entry.read_text().replace("[17", "[71"), "3"):
+        entry.write_text(damaged)
+        assert remembered("test", "key", lambda: 17) == 17

@@ -147,3 +147,21 @@ def test_the_other_commands_import_none_of_this():
         "l2sim.assessment.grammar",
         "l2sim.assessment.grading",
     } & set(loaded)
+
+
+def test_stopped_feedback_goes_on_from_its_finished_answers(tmp_path, monkeypatch):
+    from l2sim.api.tutor import Tutor
+
+    def stop(result):
+        raise KeyboardInterrupt
+
+    texts, asked, respond = ["He have a dog.", "We like tea."], [], Tutor.respond
+    with pytest.raises(KeyboardInterrupt):
+        l2sim.feedback(transcripts=texts, out=tmp_path, each=stop)
+    assert not (tmp_path / "feedback.jsonl").exists()
+    monkeypatch.setattr(Tutor, "respond", lambda tutor, group: asked.extend(group) or respond(tutor, group))
+    results = l2sim.feedback(transcripts=texts, out=tmp_path)
+    assert [answer.transcript for answer in asked] == texts[1:]
+    assert [each.corrected for each in results] == ["He has a dog.", "We like tea."]
+    assert results[0].edits[0].correction == "has"
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["feedback.jsonl", "report.html", "run.json"]

@@ -1,7 +1,7 @@
 """Lessons in real audio."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from statistics import mean
 
 import numpy as np
@@ -15,7 +15,7 @@ from l2sim.simulator.acoustic import AcousticChannel
 from l2sim.speech.audio import Audio, read_audio
 from l2sim.speech.ears import default_ears
 from l2sim.speech.script import Script
-from l2sim.speech.voices import load_voice
+from l2sim.speech.voices import lesson_voices, load_voice
 from tests.test_agents import drill, errors, make_lesson, produced
 
 
@@ -131,3 +131,56 @@ def test_a_plugged_in_scorer_is_used_and_checked(tmp_path):
     assert [turn.score for turn in result.turns] == [2, 2]
     with pytest.raises(l2sim.L2simError, match="Broken must give"):
         l2sim.simulate("french", tmp_path / "b", words=["think"], scorer=f"{__name__}:Broken")
+
+
+def test_a_stopped_lesson_goes_on_to_the_same_bytes_and_speaks_nothing_twice(tmp_path, monkeypatch):
+    spoken, render, stop_at = [], AcousticChannel._render, [3]
+
+    def counted(channel, take):
+        if take.role == "learner" and take.number:
+            if take.number in stop_at:
+                raise KeyboardInterrupt
+            spoken.append(take.number)
+        return render(channel, take)
+
+    def files(name):
+        l2sim.simulate("french", tmp_path / name, words=["think", "this"], max_turns=2, level=0)
+        return {path.name: path.read_bytes() for path in (tmp_path / name).rglob("*.*")}
+
+    monkeypatch.setattr(AcousticChannel, "_render", counted)
+    with pytest.raises(KeyboardInterrupt):
+        files("stopped")
+    with pytest.raises(l2sim.L2simError, match="did not finish"):
+        l2sim.LessonResult.load(tmp_path / "stopped")
+    stop_at.clear()
+    resumed = files("stopped")
+    assert spoken == [1, 2, 3, 4]
+    assert resumed == files("whole")
+    (tmp_path / "whole/audio/001-learner-01.wav").unlink()
+    assert files("whole") == resumed
+
+
+@dataclass
+class Teaches:
+    attempt: bool | None
+
+    def act(self, progress):
+        return l2sim.Action(progress.planned, attempt=self.attempt, voice=1)
+
+
+def test_a_changed_strategy_leaves_no_old_clips_and_no_false_finish(tmp_path):
+    def teach(attempt):
+        l2sim.simulate("french", tmp_path, words=["map"], max_turns=1, strategy=Teaches(attempt))
+        return sorted(path.name for path in tmp_path.glob("audio/*"))
+
+    assert teach(True) == ["001-learner-01.wav", "001-teacher-01.wav"]
+    assert "cori" in json.loads((tmp_path / "run.json").read_text())["models"]
+    assert teach(False) == ["001-teacher-01.wav"]
+    with pytest.raises(l2sim.L2simError, match="`attempt` must be"):
+        teach(None)
+    assert json.loads((tmp_path / "run.json").read_text())["complete"] is False
+
+
+def test_the_teacher_never_borrows_the_learners_voice():
+    voices = lesson_voices(learner="cori")
+    assert len(set(voices)) == 6 and "cori" not in voices

@@ -52,6 +52,7 @@ def test_the_check_holds_each_speaker_out(tmp_path):
         ('[errors]\n"θ" = { s = 0.7, t = 0.7 }', "more than 1"),
         ("[errors]\nQ = { s = 0.7 }", "'Q' is not one of the English phones"),
         ("[rhythm]\npace = 9", "rhythm.pace"),
+        ('Name = "y"', "'Name' is given twice"),
         ("name =", "not a TOML profile"),
     ],
 )
@@ -59,3 +60,17 @@ def test_a_faulty_profile_names_its_fault(tmp_path, text, cause):
     (tmp_path / "a.toml").write_text(f'name = "x"\ninventory = "p a"\n{text}')
     with pytest.raises(l2sim.L2simError, match=cause):
         l2sim.check_profile(tmp_path / "a.toml")
+
+
+def test_a_profile_as_people_type_it(tmp_path):
+    clean = (
+        'name = "x"\ninventory = "p t s a"\nerror_scale = 2\n'
+        '[errors]\n"θ coda" = { s = 0.5 }\n[rhythm]\ntiming = "mora"'
+    )
+    typed = (
+        '\ufeff# Mine\r\n\r\n Name = " X "\r\nINVENTORY = "p, t;\ts a "\r\nError-Scale = 2\r\n'
+        '[Errors]\r\n" θ  Coda" = { s = 0.5 }\r\n[ Rhythm ]\r\nTiming = "Mora"\r\n'
+    )
+    for name, text in (("a.toml", clean), ("mon café.TOML", typed)):
+        (tmp_path / name).write_bytes(text.encode())
+    assert load_profile(str(tmp_path / "mon café.TOML")) == load_profile(tmp_path / "a.toml")

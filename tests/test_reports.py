@@ -103,3 +103,12 @@ def test_the_feedback_report(typed_feedback, opened):
     assert corrected.locator("ins").all_inner_texts() == ["has"]
     assert "<script>" in page.locator("table").last.inner_text()
     assert fits_a_phone(page)
+
+
+def test_a_printed_report_shows_what_is_folded_away(lesson, opened):
+    page = opened(lesson[0])
+    page.evaluate(
+        "addEventListener('beforeprint', () => (window.folded = !!document.querySelector('details:not([open])')))"
+    )
+    page.pdf()
+    assert page.evaluate("window.folded") is False and page.locator("details:not([open])").count()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import av
 import numpy as np
+import onnx
 import pytest
 
 from l2sim.assessment.gop import GopScorer
@@ -11,12 +12,17 @@ from l2sim.phonology.alignment import edit_count
 from l2sim.phonology.g2p import pronounce
 from l2sim.phonology.phones import INDEX
 from l2sim.runtime.errors import InputError
+from l2sim.runtime.hub import ModelFile
+from l2sim.runtime.models import open_session
 from l2sim.speech import encoder
 from l2sim.speech.audio import Audio, read_audio
 from l2sim.speech.conditions import under_condition
+from l2sim.speech.convolutions import speed_up_convolutions
 from l2sim.speech.ears import default_ears
+from l2sim.speech.graphs import Graph
+from l2sim.speech.piper import PiperVoice
 from l2sim.speech.script import Script, Sound
-from l2sim.speech.voices import load_voice
+from l2sim.speech.voices import PIPER_VOICES, load_voice
 from tests.conftest import SENTENCES
 
 
@@ -156,3 +162,31 @@ def test_conditions_do_what_they_say():
     assert max(power[:120].mean(), power[4300:].mean()) < power[500:3000].mean() / 300
     noise = under_condition(white, "noise", rng).samples - white.samples
     assert 20 * np.log10(white.samples.std() / noise.std()) == pytest.approx(15, abs=0.1)
+
+
+@pytest.mark.parametrize("frames", [1, 7, 40])
+@pytest.mark.parametrize(("taps", "dilation", "stride"), [(3, 1, 1), (7, 12, 1), (11, 5, 1), (16, 1, 8)])
+def test_a_rewritten_convolution_gives_the_same_output(frames, taps, dilation, stride, tmp_path):
+    rng, graph = np.random.default_rng(0), Graph()
+    weight, bias, signal = (rng.standard_normal(shape, np.float32) for shape in ((64, 64, taps), 64, (1, 64, frames)))
+    pad = taps // 2 * dilation if stride == 1 else stride // 2
+    settings = {"strides": [stride], "dilations": [dilation], "pads": [pad, pad], "group": 1}
+    output = graph.op("Conv" if stride == 1 else "ConvTranspose", "signal", weight, bias, **settings)
+    graph.save(tmp_path / "plain.onnx", ["signal"], {"output": output})
+    model = onnx.load(tmp_path / "plain.onnx")
+    speed_up_convolutions(model.graph)
+    assert not any(node.op_type.startswith("Conv") for node in model.graph.node)
+    onnx.save(model, tmp_path / "fast.onnx")
+    plain, fast = (
+        open_session(tmp_path / f"{name}.onnx").run(None, {"signal": signal})[0] for name in ("plain", "fast")
+    )
+    np.testing.assert_allclose(fast, plain, atol=2e-4 * plain.std(), strict=True)
+
+
+def test_a_rewritten_voice_sounds_as_the_stock_one(tmp_path, monkeypatch):
+    fast, entry = speak("village"), PIPER_VOICES["john"]
+    monkeypatch.setenv("L2SIM_CACHE", str(tmp_path))
+    monkeypatch.setattr("l2sim.speech.piper_graph.speed_up_convolutions", lambda graph: None)
+    voice = PiperVoice(ModelFile("rhasspy/piper-voices", entry.file), entry.delivery)
+    plain = voice.speak(Script.from_utterance(pronounce("village")), 0)
+    assert fast.phones == plain.phones and fast.audio.samples == pytest.approx(plain.audio.samples, abs=2e-4)

@@ -20,9 +20,10 @@ def test_a_study_runs_from_its_own_folder(cli, tmp_path):
     shutil.copy(STUDIES / "strategies.toml", tmp_path)
     with (tmp_path / "strategies.toml").open("a") as file:
         file.write('[[step]]\nCommand = "accent"\nlines = ["thin"]\nL1 = "fr"\nmethod = "kb2"\n')
+        file.write('[[step]]\ncommand = "profile new"\nl1 = "tiny"\ninventory = "p a"\n')
     result = cli("run", tmp_path / "strategies.toml")
     assert result.returncode == 0, result.stderr
-    assert '"realized": "s"' in result.stdout
+    assert '"realized": "s"' in result.stdout and '"inventory": "p a"' in result.stdout
     assert l2sim.Comparison.load(tmp_path / "runs/feedback").delay == 14
 
 

@@ -29,7 +29,7 @@ SMALL = {"words": ["think", "very", "zoo"], "transfer_words": ["thin", "van"], "
 
 def outcome(strategy, numbers, budget=12):
     traits = Traits.draw(0, numbers)
-    cohort = Cohort(load_profile("french"), read_items(["think", "hat"]), read_items(["thin"]), traits)
+    cohort = Cohort.from_traits(load_profile("french"), read_items(["think", "hat"]), read_items(["thin"]), traits)
     return Trial(cohort, CalibratedChannel(traits.seeds)).run(load_strategy(strategy), budget, 7)
 
 
@@ -174,3 +174,11 @@ def test_the_environment_passes_gymnasiums_checker_and_rewards_teaching():
         return [environment.step(np.array([turn % 2, MOVES.index(move)])) for turn in range(16)][-1][1]
 
     assert np.mean([reward("model", seed) - reward("ask", seed) for seed in range(6)]) > 0.05
+
+
+def test_processes_give_what_threads_give(tmp_path, monkeypatch):
+    options = SMALL | {"learners": 5, "strategies": "recast,spaced"}
+    on_threads = l2sim.compare("french", tmp_path / "threads", workers=1, **options)
+    monkeypatch.setattr("l2sim.simulator.sweep.TURNS_A_PROCESS", 1)
+    monkeypatch.setattr("l2sim.runtime.pool.ordered_map", None)
+    assert l2sim.compare("french", tmp_path / "processes", workers=2, **options) == on_threads

@@ -121,11 +121,9 @@ def main(data: Path, work: Path, training: int = 240, testing: int = 40, epochs:
 
         return in_batches(decode, test, 12, lambda clip: len(clip.verbatim))
 
-    heard, remover, corrector = (
-        {name: written(model) for name, model in models.items()},
-        DisfluencyRemover(device=device),
-        Corrector(device=device),
-    )
+    heard = {name: written(model) for name, model in models.items()}
+    remover = DisfluencyRemover(device=device)
+    corrector = Corrector(device=device)
     truth = {style: [plain(getattr(clip, style)) for clip in test] for style in STYLES}
     for name, outputs in heard.items():
         print(

@@ -18,8 +18,9 @@ from l2sim.assessment.grading.grader import PARTS, SHIPPED, Grader
 from l2sim.assessment.grading.training import Graded, accuracy_of, fit_grader
 from l2sim.assessment.grading.views import TextEncoder, delivery_of
 from l2sim.runtime.errors import InputError
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.torch_models import check_device
-from l2sim.runtime.workers import Pool, ordered_map
+from l2sim.runtime.workers import ordered_map
 from l2sim.speech.asr.choices import FEEDBACK_ASR
 from l2sim.speech.asr.sources import find_source
 from l2sim.speech.asr.transcribing import TranscriptCache, transcribe_recordings

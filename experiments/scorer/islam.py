@@ -32,10 +32,8 @@ def frames_of(audio: Audio) -> Frames:
 
 def main(data: Path, work: Path, kokoro_voices: Path, voice: str = "zf_xiaoni") -> None:
     ages = dict(map(str.split, (data / "speechocean762/train/spk2age").read_text().splitlines()))
-    recordings, accuracies = (
-        [each for each in corpus.recordings(data, "train") if int(ages[each.speaker]) >= 10],
-        defaultdict(list),
-    )
+    recordings = [each for each in corpus.recordings(data, "train") if int(ages[each.speaker]) >= 10]
+    accuracies = defaultdict(list)
     for each in recordings:
         accuracies[each.speaker].append(corpus.labels(data)[each.id]["accuracy"])
     readers = defaultdict(lambda: ({}, {}))

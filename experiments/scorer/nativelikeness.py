@@ -21,10 +21,8 @@ def main(data: Path, work: Path, references: int = 6) -> None:
         for row in rows:
             read_audio(archive.audio_path(row)).at_rate(8000).save(work / f"{row['id']}.wav")
         write_csv(work / f"{name}.csv", [["audio", "text"], *([f"{row['id']}.wav", row["text"]] for row in rows)])
-    results, ratings = (
-        l2sim.distances(work / "rated.csv", work / "natives.csv"),
-        [float(row["nativelikeness"]) for row in rated],
-    )
+    results = l2sim.distances(work / "rated.csv", work / "natives.csv")
+    ratings = [float(row["nativelikeness"]) for row in rated]
     for name in ("mcd", "ppg", "wav2vec2"):
         print(f"{name}: r = {np.corrcoef([getattr(each, name) for each in results], ratings)[0, 1]:.3f}")
 

@@ -133,7 +133,8 @@ def learner_side(channel: AcousticChannel, words: list) -> dict:
     rows, added = [], []
     for number, l1 in enumerate(L1S):
         lesson = Trial(
-            Cohort(load_profile(l1), words[number :: len(L1S)], [], Traits.draw(1000, range(LEARNERS))), channel
+            Cohort.from_traits(load_profile(l1), words[number :: len(L1S)], [], Traits.draw(1000, range(LEARNERS))),
+            channel,
         ).lesson
         for _ in range(TURNS_A_LESSON):
             step = lesson.follow(load_strategy("repetition"))

@@ -26,10 +26,11 @@ class L1Reading:
                 f"dd1 and dd2 read English by the L1's Latin spelling rules, and there are none for "
                 f"{profile.name.title()}. Use fitted, kb1 or kb2."
             )
-        import epitran
+        # The reader behind `Epitran`, which would load PanPhon's table twice more.
+        from epitran.simple import SimpleEpitran
 
         try:
-            self._reader = epitran.Epitran(profile.spelling)
+            self._reader = SimpleEpitran(profile.spelling)
         except Exception as error:
             raise InputError(f"Epitran cannot read {profile.spelling!r}: {first_line(error)}") from None
         own = {base_symbols(phone) for phone in profile.inventory}
@@ -45,10 +46,8 @@ class L1Reading:
         read = self.read(word.text)
         options = []
         for first, second in align_phones(word.phones, read):
-            canonical, said = (
-                None if first is None else word.phones[first],
-                None if second is None else read[second],
-            )
+            canonical = None if first is None else word.phones[first]
+            said = None if second is None else read[second]
             is_kept = canonical and said and phoneme(canonical) == phoneme(said)
             options.append(Option(canonical) if is_kept else Option(canonical, (said,), (1.0,)))
         return options

@@ -16,8 +16,8 @@ from l2sim.phonology.g2p import Lexicon, pronounce
 from l2sim.phonology.words import Utterance
 from l2sim.runtime.errors import InputError, check_range, located
 from l2sim.runtime.files import replacing
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.seeds import derive_seed
-from l2sim.runtime.workers import Pool
 from l2sim.speech.voices import voice_label
 
 # About five minutes of speech. Verification aligns a whole line, in memory that grows with its square.

@@ -8,7 +8,7 @@ from l2sim.assessment.grading.views import Delivery, delivery_of
 from l2sim.corpus.clips import Failure
 from l2sim.corpus.manifest import Recording
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.workers import Pool
+from l2sim.runtime.pool import Pool
 from l2sim.speech.asr.sources import Source
 from l2sim.speech.asr.transcribing import Heard, TranscriptCache, transcribe_recordings
 from l2sim.speech.ears import default_ears

@@ -16,14 +16,14 @@ from l2sim.evaluation.audit.causes import edits_by_word
 from l2sim.evaluation.audit.normaliser import Terms
 from l2sim.evaluation.audit.probe import probe_layers
 from l2sim.evaluation.audit.result import FILES, AuditResult, Invention, LeftOut
-from l2sim.evaluation.audit.scored import Pronouncer
+from l2sim.evaluation.audit.scored import Pronouncer, check_length
 from l2sim.reports.audit import with_clips, write_audit_report
 from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import InputError, check_range
 from l2sim.runtime.files import StrPath, write_json, write_json_lines
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.runs import open_run
 from l2sim.runtime.torch_models import check_device
-from l2sim.runtime.workers import Pool
 from l2sim.speech.encoder import BACKBONE
 
 
@@ -54,6 +54,8 @@ def audit(
     check_range("max-wer", max_wer or 0, 0, 1)
     check_range("max-regression", max_regression or 0, -1, 1)
     recordings, testset = read_recordings(manifest), testset_folder(manifest)
+    for recording in recordings:
+        check_length(recording.where, recording.text)
     audited = list(dict.fromkeys(map(os.fspath, several("recogniser", asr))))
     before = None if baseline is None else os.fspath(baseline)
     if max_regression is not None and before is None:
@@ -89,10 +91,8 @@ def audit(
         edits = {clip.id: edits_by_word(clip, references[clip.id], pronouncer) for clip in clips if references[clip.id]}
         rates = [analysis.rates() for analysis in analyses.values()]
         changes = [analyses[name].comparisons(analyses[before]) for name in audited if before]
-        results, comparisons = (
-            [row for rows in rates for row in rows[1:]],
-            [row for rows in changes for row in rows[1:]],
-        )
+        results = [row for rows in rates for row in rows[1:]]
+        comparisons = [row for rows in changes for row in rows[1:]]
         probed = next((each.name for each in recognisers if each.is_wav2vec2), BACKBONE.source)
         result = AuditResult(
             results=results,

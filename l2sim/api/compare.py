@@ -1,10 +1,8 @@
 """`compare`: the same learners under each teaching strategy, on the same budget of turns."""
 
-import zipfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 import numpy as np
 
@@ -23,14 +21,14 @@ from l2sim.phonology.words import Utterance
 from l2sim.reports.comparison import write_comparison_report
 from l2sim.runtime.cache import file_digest, fingerprint
 from l2sim.runtime.errors import InputError, check_range
-from l2sim.runtime.files import StrPath, replacing, write_json
-from l2sim.runtime.progress import track
+from l2sim.runtime.files import StrPath, write_json
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.runs import open_run
-from l2sim.runtime.workers import Pool
-from l2sim.simulator.batches import DRAWS, Batch, Group, batch_size, run_batch
+from l2sim.simulator.batches import DRAWS, Group, batch_size
 from l2sim.simulator.calibrated import MEASUREMENTS
 from l2sim.simulator.channel import CHANNELS
 from l2sim.simulator.lesson import read_items
+from l2sim.simulator.sweep import Sweep
 from l2sim.simulator.trial import TESTS, Outcome
 from l2sim.speech.ears import HEAD
 
@@ -72,12 +70,7 @@ def compare(
     size = batch_size(channel, taught + untaught)
     parts: list[range | None] = [range(start, min(start + size, learners)) for start in range(0, learners, size)]
     parts += [None] * (sensitivity and len(chosen) > 1)
-    batches = [
-        Batch(profile.name, group, strategy, channel if group.numbers else "calibrated", budget, delay)
-        for profile in profiles
-        for group in (Group(profile.model_dump_json(), taught, untaught, part, seed) for part in parts)
-        for strategy in chosen
-    ]
+    groups = [Group(profile, taught, untaught, part, seed) for profile in profiles for part in parts]
     settings = {
         "l1": {profile.name: fingerprint(profile.model_dump_json()) for profile in profiles},
         "strategies": [strategy.name for strategy in chosen],
@@ -89,7 +82,7 @@ def compare(
     with open_run(out, "compare", settings, models, FILES, overwrite, packages=("scipy",)) as run:
         if run.was_complete and all(strategy.name in BUILT_IN for strategy in chosen):
             return Comparison.load(run.folder)
-        outcomes = _run_batches(batches, run.folder, pool, progress)
+        outcomes = Sweep(groups, chosen, channel, budget, delay, run.folder).run(pool, progress)
         results, differences, rows = [], list[Difference](), []
         for name in (profile.name for profile in profiles):
             own, varied = (
@@ -145,43 +138,6 @@ def _read_words(
         both = next(word.text for word in others if word.text.lower() in known)
         raise InputError(f"{both!r} is both taught and a transfer word. Give other --transfer-words.")
     return tuple(taught), tuple(untaught)
-
-
-def _batch_file(batch: Batch, folder: Path) -> Path:
-    """A plug-in's batches are kept only for as long as its code stays the same."""
-    identity = batch.l1, batch.group.numbers, batch.strategy.name, batch.strategy.version
-    return folder / f".batch-{fingerprint(repr(identity))}.npz"
-
-
-def _is_whole(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return archive.testzip() is None
-    except (FileNotFoundError, zipfile.BadZipFile):
-        return False
-
-
-def _run_batches(
-    batches: Sequence[Batch], folder: Path, pool: Pool, progress: bool
-) -> dict[tuple[str, str, bool], Outcome]:
-    """Each L1's and strategy's outcome, and beside it that of the sensitivity check."""
-    files = [_batch_file(batch, folder) for batch in batches]
-    missing = [(batch, path) for batch, path in zip(batches, files, strict=True) if not _is_whole(path)]
-    outcomes = track(pool.map(run_batch, (batch for batch, _ in missing)), len(missing), "Teaching", progress)
-    failure = None
-    for outcome, (_, path) in zip(outcomes, missing, strict=True):
-        if isinstance(outcome, InputError):
-            failure = failure or outcome
-            continue
-        with replacing(path) as partial, partial.open("wb") as file:
-            np.savez(file, **vars(outcome))
-    if failure:
-        raise InputError(f"{failure} The finished work is kept in {folder}; mend it and repeat the command.")
-    parts: dict[tuple[str, str, bool], list[Outcome]] = {}
-    for batch, path in zip(batches, files, strict=True):
-        with np.load(path) as arrays:
-            parts.setdefault((batch.l1, batch.strategy.name, batch.group.numbers is None), []).append(Outcome(**arrays))
-    return {key: Outcome.joined(own) for key, own in parts.items()}
 
 
 def _result(l1: str, strategy: str, outcome: Outcome, taught: Sequence[Utterance]) -> StrategyResult:

@@ -20,10 +20,10 @@ from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath, write_json_lines
 from l2sim.runtime.journal import Journal
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.progress import track
 from l2sim.runtime.runs import open_run
 from l2sim.runtime.torch_models import check_device
-from l2sim.runtime.workers import Pool
 from l2sim.speech.asr.choices import FEEDBACK_ASR
 from l2sim.speech.asr.sources import find_source
 from l2sim.speech.recordings import audio_of, content_or_none
@@ -74,10 +74,8 @@ def feedback(
         "answers": fingerprint(json.dumps([typed, [recording.id for recording in recordings]])),
         **{"asr": os.fspath(asr), "corrector": corrector, "prompt": prompt},
     }
-    models, reads = (
-        tutor.digests | ({"asr": recogniser.digest} if recogniser else {}),
-        (own.audio for own in recordings),
-    )
+    models = tutor.digests | ({"asr": recogniser.digest} if recogniser else {})
+    reads = (own.audio for own in recordings)
     with open_run(out, "feedback", settings, models, FILES, overwrite, ("transformers", "errant"), reads) as run:
         # Answers that were recorded again under the same names are heard again.
         journal_file = run.folder / f".progress-{fingerprint(repr([*map(content_or_none, recordings)]))}.jsonl"

@@ -9,8 +9,8 @@ from l2sim.corpus.clips import Failure
 from l2sim.evaluation.levels import Levels, classify, graded_levels
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.torch_models import check_device
-from l2sim.runtime.workers import Pool
 from l2sim.speech.asr.choices import LEVELS_ASR
 from l2sim.speech.asr.sources import find_source
 from l2sim.speech.asr.transcribing import Heard, TranscriptCache, transcribe_recordings

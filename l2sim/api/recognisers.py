@@ -7,11 +7,12 @@ import numpy as np
 
 from l2sim.corpus.manifest import Recording
 from l2sim.corpus.transcripts import read_transcripts
+from l2sim.evaluation.audit.scored import check_length
 from l2sim.runtime.cache import file_digest
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.seeds import generator
-from l2sim.runtime.workers import Pool
 from l2sim.speech.asr.recognizer import Transcript
 from l2sim.speech.asr.sources import find_source
 from l2sim.speech.asr.transcribing import Heard, Job, TranscriptCache, transcribe_jobs, transcribe_recordings
@@ -30,6 +31,8 @@ class Recogniser:
         self.is_wav2vec2 = False
         if Path(name).is_file():
             self._texts, self.digest = read_transcripts(name, recordings), file_digest(Path(name))
+            for key, text in self._texts.items():
+                check_length(f"{name}, {key}", text)
             return
         source = find_source(name, beams, device)
         self.digest, self.is_wav2vec2, self._cache = source.digest, source.is_wav2vec2, TranscriptCache(source, out)

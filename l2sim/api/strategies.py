@@ -19,7 +19,7 @@ def _plans(strategy: NamedStrategy, numbers: range) -> np.ndarray:
     """(turns, fields, learners)."""
     traits = Traits.draw(0, numbers)
     lesson = Trial(
-        Cohort(load_profile("mandarin"), read_items(WORDS), [], traits), CalibratedChannel(traits.seeds)
+        Cohort.from_traits(load_profile("mandarin"), read_items(WORDS), [], traits), CalibratedChannel(traits.seeds)
     ).lesson
     strategy = strategy.fresh()
     return np.array([list(vars(lesson.follow(strategy).plan).values()) for _ in range(TURNS)], float)

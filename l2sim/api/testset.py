@@ -22,9 +22,10 @@ from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import ModelError, check_range
 from l2sim.runtime.files import StrPath, write_json_lines
 from l2sim.runtime.journal import JOURNAL, Journal
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.progress import note, track
 from l2sim.runtime.runs import open_run
-from l2sim.runtime.workers import Pool, worker_count
+from l2sim.runtime.workers import worker_count
 from l2sim.speech.conditions import CONDITIONS
 from l2sim.speech.ears import default_ears
 from l2sim.speech.voices import (

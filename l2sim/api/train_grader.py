@@ -11,9 +11,9 @@ from l2sim.corpus.manifest import Recording
 from l2sim.corpus.ratings import as_score
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.progress import track
 from l2sim.runtime.torch_models import check_device
-from l2sim.runtime.workers import Pool
 from l2sim.speech.asr.choices import FEEDBACK_ASR
 from l2sim.speech.asr.sources import find_source
 

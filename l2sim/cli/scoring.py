@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
@@ -54,35 +54,14 @@ def score(
         else:
             print(_in_words(result))
 
-    if is_manifest(source) == (text is not None):
-        raise InputError(f"{source}: give --text with one recording; a manifest has its own texts.")
+    if is_manifest(source) == (text is not None) or (phones and text is None):
+        raise InputError(f"{source}: give --text and --phones with one recording; a manifest has its own.")
+    shared: dict[str, Any] = {"lexicon": lexicon, "notation": notation, "device": device, "overwrite": overwrite}
     results = []
     if text is None:
-        results = score_manifest(
-            source,
-            out,
-            lexicon=lexicon,
-            notation=notation,
-            device=device,
-            workers=workers,
-            overwrite=overwrite,
-            each=show,
-            progress=True,
-        )
+        results = score_manifest(source, out, **shared, workers=workers, each=show, progress=True)
     else:
-        show(
-            score(
-                source,
-                text,
-                out,
-                phones=phones,
-                lexicon=lexicon,
-                notation=notation,
-                device=device,
-                overwrite=overwrite,
-                progress=True,
-            )
-        )
+        show(score(source, text, out, **shared, phones=phones, progress=True))
     if out:
         note(f"Open {out / 'report.html'}")
     raise Exit(any(isinstance(result, Failure) for result in results))

@@ -51,10 +51,8 @@ def graded_levels(grades: Mapping[str, Sequence[str]]) -> dict[str, str]:
 def classify(probabilities: Mapping[str, float], graded: Mapping[str, str], errors: list[Failure]) -> Levels:
     if len(graded) <= NEIGHBOURS or len(set(graded.values())) < 2:
         raise InputError(f"Levels need over {NEIGHBOURS} speakers with a `grade`, of at least two levels.")
-    speakers, confusions = (
-        [],
-        {level: dict.fromkeys(sorted(set(graded.values())), 0) for level in sorted(set(graded.values()))},
-    )
+    speakers = []
+    confusions = {level: dict.fromkeys(sorted(set(graded.values())), 0) for level in sorted(set(graded.values()))}
     for name, own in probabilities.items():
         others = sorted((abs(probabilities[other] - own), level) for other, level in graded.items() if other != name)
         # In a tie, the nearest speaker's level comes first and wins.

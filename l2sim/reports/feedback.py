@@ -38,10 +38,8 @@ def _pieces(answer: Feedback) -> Iterator[tuple[str, str, str]]:
 def write_feedback_report(
     results: Sequence[Feedback | Failure], recordings: Sequence[Recording], scale: tuple[float, float], folder: Path
 ) -> Path:
-    answers, by_id = (
-        [result for result in results if isinstance(result, Feedback)],
-        {each.id: each for each in recordings},
-    )
+    answers = [result for result in results if isinstance(result, Feedback)]
+    by_id = {each.id: each for each in recordings}
     path, shown = folder / "report.html", answers[:SHOWN_ANSWERS]
     render(
         "feedback.html",

@@ -1,10 +1,10 @@
 """Runs a batch on a Dask cluster. Tasks carry all their data, so the workers need no shared disk."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from l2sim.runtime.errors import InputError
+from l2sim.runtime.workers import in_order
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
@@ -25,12 +25,9 @@ def dask_map(work: Callable[[Any], Any], items: Iterable[Any], address: str) -> 
             client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
         except TimeoutError:
             raise InputError(f"The Dask scheduler at {address} has no workers.") from None
-        ahead = 4 * sum(client.nthreads().values())
-        pending: deque = deque()
-        for item in items:
+
+        def submit(item: object) -> Any:
             # In a closure, Dask leaves the item alone; it would walk a tuple or a dataclass for tasks.
-            pending.append(client.submit(lambda item=item: work(item), pure=False))
-            if len(pending) > ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+            return client.submit(lambda: work(item), pure=False)
+
+        yield from in_order(submit, items, 4 * sum(client.nthreads().values()))

@@ -4,13 +4,11 @@ import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
-from typing import TypeVar
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from l2sim.runtime.cluster import dask_map
 from l2sim.runtime.errors import check_range
 
 THREAD_NAME = "l2sim-worker"
@@ -31,34 +29,25 @@ def one_blas_thread() -> threadpool_limits:
 
 
 def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None) -> Iterator[Result]:
-    """Like `map`, but in parallel, and holding only a few results at a time. Workers start no more workers."""
+    """Like `map`, but on threads, which share each model. Workers start no more workers."""
     if threading.current_thread().name.startswith(THREAD_NAME):
         yield from map(work, items)
         return
     count = worker_count(workers)
-    pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(count, THREAD_NAME)
+    threads = ThreadPoolExecutor(count, THREAD_NAME)
     try:
         with one_blas_thread():
-            for item in items:
-                pending.append(pool.submit(work, item))
-                if len(pending) > 2 * count:
-                    yield pending.popleft().result()
-            while pending:
-                yield pending.popleft().result()
+            yield from in_order(lambda item: threads.submit(work, item), items, 2 * count)
     finally:
-        pool.shutdown(cancel_futures=True)
+        threads.shutdown(cancel_futures=True)
 
 
-@dataclass(frozen=True)
-class Pool:
-    """Where a batch runs: on this machine's cores, or on the Dask cluster at `scheduler`."""
-
-    workers: int | None = None
-    scheduler: str | None = None
-
-    def __post_init__(self) -> None:
-        worker_count(self.workers)
-
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        return dask_map(work, items, self.scheduler) if self.scheduler else ordered_map(work, items, self.workers)
+def in_order(submit: Callable[[Item], Any], items: Iterable[Item], ahead: int) -> Iterator[Any]:
+    """The results of the futures that `submit` gives, with only so many waiting at a time."""
+    pending: deque = deque()
+    for item in items:
+        pending.append(submit(item))
+        if len(pending) > ahead:
+            yield pending.popleft().result()
+    while pending:
+        yield pending.popleft().result()

@@ -24,11 +24,11 @@ DRAWS, LEARNERS_A_DRAW = 20, 10
 _PREPARING = threading.Lock()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Group:
     """Some of one L1's learners. With no `numbers`, those of the sensitivity check."""
 
-    profile_json: str
+    profile: Profile
     taught: tuple[Utterance, ...]
     untaught: tuple[Utterance, ...]
     numbers: range | None
@@ -37,8 +37,8 @@ class Group:
 
 @dataclass(frozen=True)
 class Batch:
-    l1: str
-    group: Group
+    cohort: Cohort
+    seed: int
     strategy: NamedStrategy
     channel: str
     budget: int
@@ -51,16 +51,14 @@ def batch_size(channel: str, words: tuple[Utterance, ...]) -> int:
     return 4 if channel == "acoustic" else int(np.clip(100_000 // slots, 4, 250))
 
 
-@lru_cache(3)
-def _cohort(group: Group) -> Cohort:
-    profile = Profile.model_validate_json(group.profile_json)
+def draw_cohort(group: Group) -> Cohort:
     if group.numbers is not None:
-        return Cohort(profile, group.taught, group.untaught, Traits.draw(group.seed, group.numbers))
+        return Cohort.from_traits(group.profile, group.taught, group.untaught, Traits.draw(group.seed, group.numbers))
     values = {
         name: np.repeat(each, LEARNERS_A_DRAW)[:, None] for name, each in spread_over_ranges(DRAWS, group.seed).items()
     }
     traits = Traits.draw(group.seed, [*range(LEARNERS_A_DRAW)] * DRAWS)
-    return Cohort(profile, group.taught, group.untaught, traits, Parameters(**values))
+    return Cohort.from_traits(group.profile, group.taught, group.untaught, traits, Parameters(**values))
 
 
 @lru_cache(1)
@@ -71,10 +69,9 @@ def _acoustic(seed: int) -> AcousticChannel:
 def run_batch(batch: Batch) -> Outcome | InputError:
     """A strategy's failure is returned, so that the other strategies can finish."""
     with _PREPARING:
-        cohort = _cohort(batch.group)
-        channel = _acoustic(batch.group.seed) if batch.channel == "acoustic" else CalibratedChannel(cohort.traits.seeds)
-        trial = Trial(cohort, channel)
+        is_acoustic = batch.channel == "acoustic"
+        channel = _acoustic(batch.seed) if is_acoustic else CalibratedChannel(batch.cohort.traits.seeds)
     try:
-        return trial.run(batch.strategy, batch.budget, batch.delay_days)
+        return Trial(batch.cohort, channel).run(batch.strategy, batch.budget, batch.delay_days)
     except InputError as error:
         return error

@@ -65,7 +65,7 @@ class TeachingEnv(gymnasium.Env):
     def reset(self, *, seed: int | None = None, options: dict[str, Any] | None = None) -> tuple[np.ndarray, Any]:
         super().reset(seed=seed)
         traits = Traits.draw(int(self.np_random.integers(2**62)), [0])
-        self._trial = Trial(Cohort(self._profile, self._words, [], traits), CalibratedChannel(traits.seeds))
+        self._trial = Trial(Cohort.from_traits(self._profile, self._words, [], traits), CalibratedChannel(traits.seeds))
         self._turn, self._pretest = 0, float(self._trial.production(0)[0][0])
         return self._observe(self._trial.lesson.teacher.progress)
 

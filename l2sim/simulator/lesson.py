@@ -108,10 +108,8 @@ class Lesson:
     def _carry_out(self, plan: Plan) -> Step:
         self.time = self.time + plan.wait + TURN_SECONDS
         cue, targets = Cue(plan.item.copy(), self.time.copy(), plan.attempt.copy()), self.teacher.targets[plan.item]
-        aside, model = (
-            self.teacher.aside(plan),
-            self.teacher.say(plan.item, plan.rendition, plan.focus, plan.voice).only(plan.model),
-        )
+        aside = self.teacher.aside(plan)
+        model = self.teacher.say(plan.item, plan.rendition, plan.focus, plan.voice).only(plan.model)
         sounds = Sounds(
             self.channel.teacher_says(model), plan.voice.copy(), self.channel.teacher_says(aside) if aside else None
         )

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -34,11 +33,19 @@ class Cohort:
     taught: Sequence[Utterance]
     untaught: Sequence[Utterance]
     traits: Traits
-    parameters: Parameters = Parameters()
+    parameters: Parameters
+    forms: Forms
 
-    @cached_property
-    def forms(self) -> Forms:
-        return accented_forms([*self.taught, *self.untaught], self.profile, self.traits)
+    @classmethod
+    def from_traits(
+        cls,
+        profile: Profile,
+        taught: Sequence[Utterance],
+        untaught: Sequence[Utterance],
+        traits: Traits,
+        parameters: Parameters = Parameters(),
+    ) -> "Cohort":
+        return cls(profile, taught, untaught, traits, parameters, accented_forms([*taught, *untaught], profile, traits))
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,7 +108,7 @@ def speed_up_convolutions(model: onnx.GraphProto) -> None:
         node.output[0]: numpy_helper.to_array(node.attribute[0].t) for node in model.node if node.op_type == "Constant"
     }
     divided = {node.output[0] for node in model.node if node.op_type == "Div"}
-    graph, narrow = Graph(), 0
+    graph, narrow = Graph("rewritten/"), 0
     for node in model.node:
         output = None
         if node.op_type in ("Conv", "ConvTranspose") and len(node.input) == 3:

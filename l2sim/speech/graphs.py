@@ -12,20 +12,22 @@ GELU_MINIMUM = -0.17
 
 
 class Graph:
-    def __init__(self) -> None:
+    def __init__(self, prefix: str = "") -> None:
+        """`prefix` keeps the names apart from those of a graph that this one will join."""
+        self._prefix = prefix
         self.nodes: list[onnx.NodeProto] = []
         self.constants: list[onnx.TensorProto] = []
 
     def op(self, kind: str, *inputs: str | np.ndarray, **attributes: Any) -> str:
         """Adds a node and names its output. Arrays among the inputs become constants."""
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        output = f"{kind}_{len(self.nodes)}"
+        output = f"{self._prefix}{kind}_{len(self.nodes)}"
         domain = "com.microsoft" if kind in RUNTIME_OPS else ""
         self.nodes.append(helper.make_node(kind, names, [output], domain=domain, **attributes))
         return output
 
     def _constant(self, value: np.ndarray) -> str:
-        name = f"constant_{len(self.constants)}"
+        name = f"{self._prefix}constant_{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(value, name))
         return name
 

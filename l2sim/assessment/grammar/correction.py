@@ -55,10 +55,8 @@ class Corrector:
     @torch.inference_mode()
     def _judge(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, bool]]:
         """Each output's log probability for its input, and whether greedy decoding would write it."""
-        inputs, outputs = (
-            self._tokens([pair[0] for pair in pairs], self._prompt),
-            self._tokens([pair[1] for pair in pairs]),
-        )
+        inputs = self._tokens([pair[0] for pair in pairs], self._prompt)
+        outputs = self._tokens([pair[1] for pair in pairs])
         is_padding = outputs.attention_mask == 0
         starts = self._model.prepare_decoder_input_ids_from_labels(outputs.input_ids)
         chances = self._model(**inputs, decoder_input_ids=starts, use_cache=False).logits.log_softmax(-1)

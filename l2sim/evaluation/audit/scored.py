@@ -1,8 +1,9 @@
 """One transcript against its reference. Every measure and view derives from this alignment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
 import jiwer
 import numpy as np
@@ -15,6 +16,14 @@ from l2sim.runtime.errors import InputError
 from l2sim.speech.asr.recognizer import Transcript
 
 NO_PHONE = "∅"
+STRETCH_WORDS = 300
+# More than anyone says in the longest recording that is taken.
+MAX_CHARACTERS = 100_000
+
+
+def check_length(where: str, text: str) -> None:
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{where}: the text has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}.")
 
 
 class Pronouncer:
@@ -62,6 +71,26 @@ def character_errors(reference: str, hypothesis: str) -> int:
     return output.substitutions + output.deletions + output.insertions
 
 
+def _stretches(reference: str, hypothesis: str, blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
+    """Aligning phones takes memory in the square of their number, so a long text is cut amid runs of right words."""
+    meant, written = reference.split(), hypothesis.split()
+    cuts = [(0, 0)]
+    for block in blocks:
+        half = len(block.reference) // 2
+        if block.is_right and half >= 2 and block.reference.start - cuts[-1][0] > STRETCH_WORDS:
+            cuts.append((block.reference[half], block.hypothesis[half]))
+    for start, stop in pairwise([*cuts, (len(meant), len(written))]):
+        yield " ".join(meant[start[0] : stop[0]]), " ".join(written[start[1] : stop[1]])
+
+
+def _wrong_phones(meant: Sequence[str], written: Sequence[str]) -> list[tuple[str, str]]:
+    pairs = [
+        (NO_PHONE if first is None else meant[first], NO_PHONE if second is None else written[second])
+        for first, second in (align_phones(meant, written) if meant != written else [])
+    ]
+    return [pair for pair in pairs if pair[0] != pair[1]]
+
+
 @dataclass(frozen=True, slots=True)
 class Scored:
     recording: Recording
@@ -81,16 +110,12 @@ class Scored:
         cls, recording: Recording, transcript: Transcript, reference: str, hypothesis: str, pronouncer: Pronouncer
     ) -> "Scored":
         blocks, errors = word_blocks(reference, hypothesis)
-        meant, written = pronouncer.text(reference), pronouncer.text(hypothesis)
-        pairs = [
-            (NO_PHONE if first is None else meant[first], NO_PHONE if second is None else written[second])
-            for first, second in (align_phones(meant, written) if meant != written else [])
-        ]
         characters = character_errors(reference, hypothesis) if errors else 0
-        wrong_phones = [pair for pair in pairs if pair[0] != pair[1]]
-        words = len(reference.split())
+        stretches = (map(pronouncer.text, texts) for texts in _stretches(reference, hypothesis, blocks))
+        wrong_phones = [pair for stretch in stretches for pair in _wrong_phones(*stretch)]
+        words, phones = len(reference.split()), len(pronouncer.text(reference))
         return cls(
-            recording, transcript, reference, hypothesis, blocks, errors, words, characters, len(meant), wrong_phones
+            recording, transcript, reference, hypothesis, blocks, errors, words, characters, phones, wrong_phones
         )
 
     @property

@@ -13,8 +13,8 @@ from l2sim.corpus.manifest import Recording
 from l2sim.runtime.cache import cache_folder, fingerprint
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath, write_text
+from l2sim.runtime.pool import Pool
 from l2sim.runtime.progress import track
-from l2sim.runtime.workers import Pool
 from l2sim.speech.asr.recognizer import Transcript
 from l2sim.speech.asr.sources import Source
 from l2sim.speech.audio import Audio

@@ -39,11 +39,19 @@ def _feed_forward(layer: Any, rows: torch.Tensor) -> torch.Tensor:
     return layer.fc2(layer.activation_fn(layer.fc1(layer.final_layer_norm(rows))))
 
 
+def _stem(encoder: Any, window: torch.Tensor) -> torch.Tensor:
+    """The padding after a short clip is the same in every column, and so is what the convolutions make of it."""
+    varying = int(((window[0] != window[0, :, -1:]).any(0) * torch.arange(window.shape[2], device=window.device)).max())
+    kept = window[..., : varying // 2 * 2 + 10]
+    frames = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(kept))))[0].T
+    repeated = frames[-2].expand(window.shape[2] // 2 - len(frames), -1)
+    return torch.cat([frames[:-1], repeated, frames[-1:]])
+
+
 def encode(model: Any, window: torch.Tensor) -> torch.Tensor:
     """(frames, width) from (1, mel bins, 3000)."""
     encoder = model.model.encoder
-    frames = functional.gelu(encoder.conv2(functional.gelu(encoder.conv1(window))))[0].T.contiguous()
-    frames += encoder.embed_positions.weight
+    frames = _stem(encoder, window) + encoder.embed_positions.weight
     for layer in encoder.layers:
         normed = layer.self_attn_layer_norm(frames)
         frames += _attend(
