@@ -1,5 +1,6 @@
 """The `l2sim` command: its subcommands, and how errors end it."""
 
+import gc
 import io
 import sys
 from dataclasses import asdict
@@ -80,6 +81,8 @@ def fetch(
 
 
 def main() -> None:
+    # The libraries make millions of objects that last, and the collector would search them again and again.
+    gc.set_threshold(200_000)
     # IPA must survive a pipe whose default encoding has no such letters.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -90,3 +93,5 @@ def main() -> None:
         is_file_error = isinstance(error, OSError) and error.filename
         note(f"l2sim: {error.filename}: {error.strerror}." if is_file_error else f"l2sim: {error}")  # type: ignore[union-attr]
         sys.exit(2)
+    finally:
+        gc.freeze()
