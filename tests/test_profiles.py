@@ -64,11 +64,11 @@ def test_a_faulty_profile_names_its_fault(tmp_path, text, cause):
 
 def test_a_profile_as_people_type_it(tmp_path):
     clean = (
-        'name = "x"\ninventory = "p t s a"\nerror_scale = 2\n'
+        'name = "é"\ninventory = "p t s a"\nerror_scale = 2\n'
         '[errors]\n"θ coda" = { s = 0.5 }\n[rhythm]\ntiming = "mora"'
     )
     typed = (
-        '\ufeff# Mine\r\n\r\n Name = " X "\r\nINVENTORY = "p, t;\ts a "\r\nError-Scale = 2\r\n'
+        '\ufeff# Mine\r\n\r\n Name = " E\u0301 "\r\nINVENTORY = "p, t;\ts a "\r\nError-Scale = 2\r\n'
         '[Errors]\r\n" θ  Coda" = { s = 0.5 }\r\n[ Rhythm ]\r\nTiming = "Mora"\r\n'
     )
     for name, text in (("a.toml", clean), ("mon café.TOML", typed)):

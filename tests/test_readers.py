@@ -45,6 +45,7 @@ def test_ambiguous_tables_name_the_cause(tmp_path, text, cause):
     ("name", "text"),
     [
         ("a.txt", "\ufeff one \r\n\r\ntwo,  2\r\n"),
+        ("a.txt", "My list\nNo\tWord\n1\tone\n2\ttwo, 2\n"),
         ("a.csv", 'Word;note\none;x\n"two, 2";y'),
         ("a.csv", 'one\n"two, 2"\n'),
     ],

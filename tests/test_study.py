@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import l2sim
-from l2sim.api.study import COMMANDS, _check_keys, _read_steps
+from l2sim.api.study import COMMANDS, _checked_keys, _read_steps
 
 STUDIES = Path(__file__).parent.parent / "experiments" / "studies"
 FIRST_STEP = '[[step]]\ncommand = "simulate"\nl1 = "french"\nchannel = "calibrated"\nout = "first"\n'
@@ -19,7 +19,7 @@ def test_the_example_studies_are_valid(path):
 def test_a_study_runs_from_its_own_folder(cli, tmp_path):
     shutil.copy(STUDIES / "strategies.toml", tmp_path)
     with (tmp_path / "strategies.toml").open("a") as file:
-        file.write('[[step]]\nCommand = "accent"\nlines = ["thin"]\nL1 = "fr"\nmethod = "kb2"\n')
+        file.write('[[step]]\nCommand = "accent"\nlines = ["thin"]\nL1 = "fr"\nmethod = "kb2"\nstrength = "1.5"\n')
         file.write('[[step]]\ncommand = "profile new"\nl1 = "tiny"\ninventory = "p a"\n')
     result = cli("run", tmp_path / "strategies.toml")
     assert result.returncode == 0, result.stderr
@@ -36,7 +36,7 @@ def test_a_study_runs_from_its_own_folder(cli, tmp_path):
         ),
         ('command = "compare"\nl1 = "fr"\nout = "x"\nlearners = "many"', "the key 'learners' cannot be 'many'"),
         ('command = "compare"\nl1 = "fr"', "the key 'out' is missing"),
-        ('command = "compair"', "Did you mean 'compare'"),
+        ('command = "compair"', "Did you mean 'compare'\\?$"),
         ('comand = "compare"', "it has comand"),
         ("command = compare", "line 7"),
     ],
@@ -59,6 +59,6 @@ def test_a_step_that_fails_keeps_the_earlier_ones(tmp_path):
 def test_any_commands_keys_can_be_checked(command):
     for call in (getattr(l2sim, name) for name in COMMANDS[command]):
         keys = [name for name, each in inspect.signature(call).parameters.items() if each.default is each.empty]
-        _check_keys(call, dict.fromkeys(keys, "text"))
+        _checked_keys(call, dict.fromkeys(keys, "text"))
         with pytest.raises(l2sim.L2simError, match="Unknown key"):
-            _check_keys(call, {"typo": 1})
+            _checked_keys(call, {"typo": 1})

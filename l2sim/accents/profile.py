@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from unicodedata import normalize
 
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PlainSerializer
@@ -105,7 +106,9 @@ class Counts(_Section):
 
 
 class Profile(_Section):
-    name: Annotated[str, Field(min_length=1, max_length=80), AnyCase]
+    name: Annotated[
+        str, Field(min_length=1, max_length=80), AnyCase, AfterValidator(lambda name: normalize("NFC", name))
+    ]
     basis: Annotated[Literal["fitted", "literature", "inventory"], AnyCase] = "inventory"
     sources: tuple[str, ...] = ()
     inventory: Annotated[tuple[AnyPhone, ...], Spaced, Joined]

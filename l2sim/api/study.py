@@ -80,11 +80,11 @@ def _read_steps(study: StrPath) -> Iterator[tuple[str, str, Callable, dict[str, 
                 raise unknown_name("command", command, COMMANDS)
             calls = [getattr(l2sim, name) for name in COMMANDS[command]]
             call = max(calls, key=lambda call: len(keys.keys() & inspect.signature(call).parameters))
-            _check_keys(call, keys)
+            keys = _checked_keys(call, keys)
         yield where, command, call, keys
 
 
-def _check_keys(call: Callable, keys: dict[str, Any]) -> None:
+def _checked_keys(call: Callable, keys: dict[str, Any]) -> dict[str, Any]:
     parameters = {name: each for name, each in inspect.signature(call).parameters.items() if name not in _NOT_IN_FILES}
     if unknown := [key for key in keys if key not in parameters]:
         raise unknown_name("key", unknown[0], parameters)
@@ -92,8 +92,13 @@ def _check_keys(call: Callable, keys: dict[str, Any]) -> None:
         raise InputError(f"the key {missing[0]!r} is missing.")
     # Stand-ins for the two names that the calls import only for type checking.
     types = typing.get_type_hints(call, localns=dict.fromkeys(("Profile", "Accuracy"), Path))
+    checked = {}
     for key, value in keys.items():
+        kind = TypeAdapter(types[key], config=ConfigDict(arbitrary_types_allowed=True))
         try:
-            TypeAdapter(types[key], config=ConfigDict(arbitrary_types_allowed=True)).validate_python(value, strict=True)
+            # A number in quotes is still that number.
+            read = kind.validate_python(value, strict=not isinstance(value, str))
+            checked[key] = read if isinstance(read, int | float) and isinstance(value, str) else value
         except ValidationError as error:
             raise InputError(f"the key {key!r} cannot be {value!r}. {error.errors()[0]['msg']}.") from None
+    return checked

@@ -55,9 +55,12 @@ def read_lines(source: Texts) -> list[Line]:
 
 def _file_lines(path: StrPath) -> Iterable[tuple[int, str]]:
     text, suffix = read_text(path), Path(path).suffix.lower()
-    if suffix not in (".csv", ".tsv", ".jsonl"):
+    headers = {name: header for name in _TEXT_COLUMNS if suffix != ".jsonl" and (header := find_header(text, [name]))}
+    # Spreadsheets save a table with tabs as .txt.
+    has_tabs = any(separator == "\t" and len(columns) > 1 for separator, _, columns in headers.values())
+    if suffix not in (".csv", ".tsv", ".jsonl") and not has_tabs:
         return enumerate(text.split("\n"), 1)
-    column = next((name for name in _TEXT_COLUMNS if suffix != ".jsonl" and find_header(text, [name])), "text")
+    column = next(iter(headers), "text")
     return [(row.number, row[column]) for row in read_table(path, [column], headless=["text"])]
 
 

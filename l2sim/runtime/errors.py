@@ -42,4 +42,5 @@ def located(where: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{where}: {str(error).rstrip('.')}.") from None
+        cause = str(error).rstrip(".")
+        raise InputError(f"{where}: {cause}{'' if cause.endswith('?') else '.'}") from None
