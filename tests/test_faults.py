@@ -58,7 +58,7 @@ def test_a_full_disk_gets_one_line_and_loses_no_finished_work(cli, tmp_path):
 
     command = ["compare", "--l1", "french", "--learners", 10, "--budget", 4, "--no-sensitivity", "-o", tmp_path]
     failed = cli(*command, preexec_fn=small_disk)
-    assert (failed.returncode, failed.stderr.count("\n")) == (2, 1)
+    assert (failed.returncode, failed.stderr.count("\n")) == (2, 1) and "Make room and repeat" in failed.stderr
     batches = sorted(tmp_path.glob(".batch-*.npz"))
     assert len(batches) == 10 and not (tmp_path / "summary.json").exists()
     batches[0].write_bytes(b"damaged")
@@ -165,3 +165,15 @@ def test_a_damaged_cache_entry_is_worked_out_again(tmp_path, monkeypatch):
     for damaged in (entry.read_text()[:5], entry.read_text().replace("[17", "[71"), "3"):
         entry.write_text(damaged)
         assert remembered("test", "key", lambda: 17) == 17
+
+
+def test_a_killed_comparison_leaves_no_worker_behind(tmp_path):
+    command = [sys.executable, "-m", "l2sim", "compare", "--l1", "fr", "--learners", "20", "--no-sensitivity"]
+    options = ["--budget", "400", "--workers", "2", "-o", tmp_path]
+    with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        while process.poll() is None and not any(tmp_path.glob(".batch-*.npz")):
+            time.sleep(0.02)
+        process.kill()
+        # Each worker holds the pipe open for as long as it lives.
+        process.communicate(timeout=20)
+    assert process.returncode == -signal.SIGKILL

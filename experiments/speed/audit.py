@@ -2,7 +2,7 @@
 
 python -m experiments.speed.audit MANIFEST [--asr openai/whisper-base] [--count 24]
 
-Both sides load their model inside the timing. The transcripts are compared too.
+Both sides load their model inside the timing, and import torch and transformers before it. The transcripts are compared too.
 """
 
 import os
@@ -11,15 +11,15 @@ import time
 from pathlib import Path
 
 import typer
-from transformers import pipeline
+from transformers import WhisperForConditionalGeneration, pipeline  # noqa: F401
 
 import l2sim
+from experiments.speed import peers
 from l2sim.corpus.manifest import read_manifest
 from l2sim.corpus.tables import write_csv
 from l2sim.runtime.cache import cache_folder
 from l2sim.runtime.files import read_json_lines
 from l2sim.runtime.hub import model_folder
-from l2sim.speech.audio import read_audio
 
 
 def main(manifest: Path, asr: str = "openai/whisper-base", count: int = 24) -> None:
@@ -32,12 +32,7 @@ def main(manifest: Path, asr: str = "openai/whisper-base", count: int = 24) -> N
         (work / "models").symlink_to(cache_folder() / "models")
         os.environ["L2SIM_CACHE"] = name
 
-        started, plain = time.perf_counter(), []
-        stock = pipeline("automatic-speech-recognition", str(folder))
-        for audio in (read_audio(each.audio) for each in recordings):
-            settings = {"language": "en", "task": "transcribe", "num_beams": 1}
-            whisper = {"generate_kwargs": settings, "return_timestamps": audio.seconds > 30}
-            plain.append(stock(audio.samples, **(whisper if "whisper" in asr else {}))["text"].strip())
+        started, plain = time.perf_counter(), peers.audit(work / "m.csv", asr)
         seconds = {"plain loop": time.perf_counter() - started}
         for label in ("audit", "cached rerun"):
             started = time.perf_counter()

@@ -1,111 +1,82 @@
-"""Times every command and its Python call, on a small input and on one ten times as large.
+"""Times every command and its Python call, with peak memory, beside its peer where it has one.
 
-python -m experiments.speed.everything DATA [--only score,say]
+python -m experiments.speed.everything DATA [--only score,say] [--no-peers]
 
-Cold is a new process with the models on disk; warm is a Python call in a process that has made one already.
-Each run gets other lines or recordings and an empty transcript cache. The peers are in the other benchmarks here.
+Cold is the command in a new process, with the models on disk. Warm is the Python call in a process that has made
+a small one already. Each run has an empty transcript cache. The peers need the `peers` extra.
 """
 
+import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from itertools import count, islice
 from pathlib import Path
 
 import typer
 
-import l2sim
-from l2sim.corpus.manifest import read_manifest
-from l2sim.corpus.tables import write_csv
+from experiments.speed import peers as rivals
+from experiments.speed.jobs import Inputs, Job, jobs
 from l2sim.runtime.cache import cache_folder
 
-TINY = "openai/whisper-tiny"
-
-
-class Inputs:
-    def __init__(self, data: Path, work: Path) -> None:
-        self._lines = iter((data / "text/harvard_sentences.txt").read_text().splitlines()[::-1])
-        self._recordings = iter(read_manifest(data / "speechocean762/test")[::5])
-        self._names = (work / str(number) for number in count())
-
-    def path(self, suffix: str = "") -> Path:
-        return next(self._names).with_suffix(suffix)
-
-    def text(self, size: int) -> str:
-        return " ".join(islice(self._lines, size))
-
-    def lines(self, size: int, words: bool = False) -> Path:
-        (path := self.path(".txt")).write_text(
-            "\n".join(self.text(1).split()[1] if words else self.text(1) for _ in range(size))
-        )
-        return path
-
-    def recording(self):
-        return next(self._recordings)
-
-    def manifest(self, size: int, text: str = "") -> Path:
-        rows = ([each.audio.resolve(), text or each.text] for each in islice(self._recordings, size))
-        write_csv(path := self.path(".csv"), [["audio", "text"], *rows])
-        return path
-
-
-def jobs(new: Inputs) -> dict:
-    """Each command's call, and from a size to its positional arguments and its options."""
-    return {
-        "say": (l2sim.say, lambda n: ([new.text(n)], {"out": new.path(".wav")})),
-        "accent": (l2sim.accent, lambda n: ([new.lines(n)], {"l1": "korean"})),
-        "simulate": (l2sim.simulate, lambda n: ([], {"l1": "korean", "words": new.lines(n, True), "out": new.path()})),
-        "testset": (l2sim.testset, lambda n: ([new.lines(n)], {"l1": "korean", "out": new.path()})),
-        "audit": (l2sim.audit, lambda n: ([new.manifest(2 * n)], {"asr": TINY, "out": new.path()})),
-        "score": (l2sim.score_manifest, lambda n: ([new.manifest(n)], {})),
-        "distance": (l2sim.distances, lambda n: ([new.manifest(n, "a")], {"against": new.manifest(2, "a")})),
-        "compare": (
-            l2sim.compare,
-            lambda n: ([], {"l1": "korean", "strategies": "recast,prompt", "learners": 50 * n, "out": new.path()}),
-        ),
-        "feedback": (l2sim.feedback, lambda n: ([new.manifest(n)], {})),
-    }
-
-
-def cold(*words: object) -> str:
-    started = time.perf_counter()
-    # A child's peak memory starts at its parent's, so a small shell stands between.
-    command = [sys.executable, "-S", "-c", _MEASURE, sys.executable, "-m", "l2sim", *map(str, words)]
-    peak = subprocess.run(command, capture_output=True, text=True, check=True).stdout
-    return f"{time.perf_counter() - started:.2f} s, {int(peak) / 1024:,.0f} MB"
-
-
+# A child's peak memory starts at its parent's, so a small process stands between.
 _MEASURE = """import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
-
-
-def warm(call, arguments: list, options: dict) -> str:
+last = subprocess.run(sys.argv[1:], stdout=subprocess.PIPE, check=True).stdout.splitlines()[-1:]
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, *(line.decode() for line in last))"""
+_CALL = """import importlib, json, sys, time
+call = getattr(importlib.import_module(sys.argv[1]), sys.argv[2])
+for arguments, options in json.loads(sys.argv[3]):
     started = time.perf_counter()
-    if isinstance(result := call(*arguments, **options), Iterator):
+    if hasattr(result := call(*arguments, **options), "__next__"):
         list(result)
-    return f"{time.perf_counter() - started:.2f} s"
+print(time.perf_counter() - started)"""
 
 
-def main(data: Path, only: str = "") -> None:
+def measured(*words: object, is_warm: bool = False) -> str:
+    shutil.rmtree(cache_folder() / "transcripts", ignore_errors=True)
+    command, started = [sys.executable, "-S", "-c", _MEASURE, sys.executable, *map(str, words)], time.perf_counter()
+    finished = subprocess.run(command, capture_output=True, text=True)
+    if finished.returncode:
+        sys.exit(finished.stderr)
+    peak, *last = finished.stdout.split()
+    seconds = float(last[0]) if is_warm else time.perf_counter() - started
+    return f"{seconds:.{2 if seconds < 1 else 1}f} s, {int(peak) / 1024:,.0f} MB"
+
+
+def cold(name: str, arguments: list, options: dict) -> str:
+    return measured("-m", "l2sim", *name.split(), *arguments, *(f"--{key}={value}" for key, value in options.items()))
+
+
+def called(module: str, call: str, *runs: tuple[list, dict]) -> str:
+    return measured("-c", _CALL, module, call, json.dumps(runs), is_warm=len(runs) > 1)
+
+
+def rows(name: str, job: Job, with_peer: bool) -> list[list[str]]:
+    sizes = [job.small, job.usual, 10 * job.usual] if job.usual else [job.small]
+    runs, peer = [job.make(size) for size in sizes], getattr(rivals, name, None) if with_peer else None
+    ours = [cold(name, *run) for run in runs]
+    ours += [""] * (3 - len(ours))
+    ours += [called("l2sim", job.call, job.make(job.small), job.make(size)) for size in sizes[::2]]
+    table = [[f"`{name}`", f"{', '.join(f'{size:,}' for size in sizes)} {job.unit}" if job.usual else "", *ours]]
+    if peer:
+        theirs = [called(rivals.__name__, name, run) for run in runs]
+        theirs += [called(rivals.__name__, name, job.make(job.small), run) for run in runs[::2]]
+        table.append([f"Peer: {peer.__doc__}", "", *theirs])
+    return [row + [""] * (7 - len(row)) for row in table]
+
+
+def main(data: Path, only: str = "", peers: bool = True) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("models", "snapshots"):
+        for name in ("models", "snapshots", "digests"):
             Path(folder, name).symlink_to(cache_folder() / name)
-        os.environ["L2SIM_CACHE"], new = folder, Inputs(data, Path(folder))
-        print(f"--help: {cold('--help')}; list: {cold('list')}")
-        print("| command | cold | cold, 10× | warm | warm, 10× |\n|---|---|---|---|---|")
-        for name, (call, make) in jobs(new).items():
-            if not only or name in only.split(","):
-                runs = (make(size) for size in (1, 10))
-                cells = [
-                    cold(name, *words, *(f"--{key}={value}" for key, value in options.items()))
-                    for words, options in runs
-                ]
-                cells += [warm(call, *make(size)) for size in (1, 1, 10)][1:]
-                print(f"| `{name}` | {' | '.join(cells)} |", flush=True)
+        os.environ["L2SIM_CACHE"] = folder
+        print("| Command | Small, usual, 10× | Cold, small | Cold, usual | Cold, 10× | Warm, small | Warm, 10× |")
+        print(f"{'|---' * 7}|\n| `--help` | | {cold('--help', [], {})} | | | | |")
+        for name, job in jobs(Inputs(data, Path(folder))).items():
+            for row in rows(name, job, peers) if not only or name in only.split(",") else ():
+                print(f"| {' | '.join(row)} |".replace("|  |", "| |").replace("|  |", "| |"), flush=True)
 
 
 if __name__ == "__main__":

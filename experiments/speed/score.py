@@ -8,19 +8,18 @@ from pathlib import Path
 
 import torch
 import typer
-from transformers import Wav2Vec2Model
 
 import l2sim
+from experiments.speed import peers
 from experiments.speed.timing import best_times
 from l2sim.corpus.manifest import read_manifest
 from l2sim.corpus.tables import write_csv
 from l2sim.speech.audio import read_audio
-from l2sim.speech.encoder import BACKBONE
 
 
 def main(manifest: Path, count: int = 100) -> None:
     every = read_manifest(manifest)
-    recordings, model = every[:: len(every) // count][:count], Wav2Vec2Model.from_pretrained(BACKBONE.source)
+    recordings, model = every[:: len(every) // count][:count], peers.wav2vec2()
     clips = [torch.from_numpy(read_audio(each.audio).samples)[None] for each in recordings]
     l2sim.score(recordings[0].audio, recordings[0].text)
     with tempfile.TemporaryDirectory() as folder, torch.inference_mode():

@@ -7,20 +7,17 @@ import tempfile
 from pathlib import Path
 
 import typer
-from piper import PiperVoice
 
 import l2sim
+from experiments.speed import peers
 from experiments.speed.timing import best_times
 from l2sim.corpus.texts import read_lines
-from l2sim.runtime.hub import ModelFile
 from l2sim.runtime.workers import ordered_map
-from l2sim.speech.voices import PIPER_VOICES
 
 
 def main(data: Path, lines: int = 40, voice: str = "john") -> None:
     texts = [line.text for line in read_lines(data / "text/harvard_sentences.txt")[-lines:]]
-    file = PIPER_VOICES[voice].file
-    peer = PiperVoice.load(*(ModelFile("rhasspy/piper-voices", name).fetch() for name in (file, f"{file}.json")))
+    peer = peers.piper_voice(voice)
     seconds = {}
 
     def ours() -> None:

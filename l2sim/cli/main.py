@@ -1,5 +1,6 @@
 """The `l2sim` command: its subcommands, and how errors end it."""
 
+import errno
 import gc
 import io
 import sys
@@ -80,6 +81,12 @@ def fetch(
     note(f"Ready offline: {', '.join(names)}")
 
 
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return f"{error.strerror}. Make room and repeat the command; finished work is kept."
+    return f"{error.filename}: {error.strerror}." if isinstance(error, OSError) and error.filename else str(error)
+
+
 def main() -> None:
     # The libraries make millions of objects that last, and the collector would search them again and again.
     gc.set_threshold(200_000)
@@ -90,8 +97,7 @@ def main() -> None:
     try:
         app(prog_name="l2sim")
     except (L2simError, OSError) as error:
-        is_file_error = isinstance(error, OSError) and error.filename
-        note(f"l2sim: {error.filename}: {error.strerror}." if is_file_error else f"l2sim: {error}")  # type: ignore[union-attr]
+        note(f"l2sim: {_cause(error)}")
         sys.exit(2)
     finally:
         gc.freeze()

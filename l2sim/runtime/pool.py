@@ -1,6 +1,9 @@
 """Where a batch runs: on this machine's threads or processes, or on a Dask cluster."""
 
+import os
 import signal
+import threading
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -10,11 +13,21 @@ from typing import Any, TypeVar
 from l2sim.runtime.cluster import dask_map
 from l2sim.runtime.workers import in_order, ordered_map, worker_count
 
-# A worker whose parent was killed ends by itself after this long.
-IDLE_SECONDS = 10
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def _serve(parent: int) -> None:
+    """Ctrl-C is the parent's to deal with. If the parent is killed, its workers would otherwise wait for ever."""
+
+    def end_with_parent() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":
+        threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 @dataclass(frozen=True)
@@ -45,9 +58,8 @@ class Pool:
 
         processes = ProcessPoolExecutor(
             count,
-            timeout=IDLE_SECONDS,
-            initializer=signal.signal,
-            initargs=(signal.SIGINT, signal.SIG_IGN),
+            initializer=_serve,
+            initargs=(os.getpid(),),
             env=dict.fromkeys(("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"),
         )
         try:
