@@ -190,3 +190,10 @@ def test_a_rewritten_voice_sounds_as_the_stock_one(tmp_path, monkeypatch):
     voice = PiperVoice(ModelFile("rhasspy/piper-voices", entry.file), entry.delivery)
     plain = voice.speak(Script.from_utterance(pronounce("village")), 0)
     assert fast.phones == plain.phones and fast.audio.samples == pytest.approx(plain.audio.samples, abs=2e-4)
+
+
+@pytest.mark.parametrize("voice", ["john", "cori"])
+def test_vocoding_in_pieces_leaves_no_seam(voice, monkeypatch):
+    whole = speak("village", voice).audio.samples
+    monkeypatch.setattr("l2sim.speech.piper.VOCODED_FRAMES", 25)
+    np.testing.assert_allclose(speak("village", voice).audio.samples, whole, atol=2e-4, strict=True)

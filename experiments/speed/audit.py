@@ -2,7 +2,8 @@
 
 python -m experiments.speed.audit MANIFEST [--asr openai/whisper-base] [--count 24]
 
-Both sides load their model inside the timing, and import torch and transformers before it. The transcripts are compared too.
+Both sides load their model inside the timing, and import torch and transformers before it.
+The transcripts are compared too.
 """
 
 import os

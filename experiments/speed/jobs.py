@@ -35,7 +35,7 @@ class Inputs:
         write_csv(Path(path := self.path(".csv")), rows)
         return path
 
-    def text(self, size: int, between: str = " ") -> str:
+    def text(self, size: int, between: str = ". ") -> str:
         return between.join(islice(self._lines, size))
 
     def lines(self, size: int) -> str:

@@ -14,13 +14,9 @@ MEDIUM_PIPER_COST, HIGH_PIPER_COST, OTHER_VOICE_COST, VERIFYING_COST = 0.09, 0.4
 def _voice_cost(voice: str) -> float:
     voice = voice.partition("@")[0]
     file = PIPER_VOICES[voice].file if voice in PIPER_VOICES else voice
-    return (
-        HIGH_PIPER_COST
-        if file.endswith("high.onnx")
-        else MEDIUM_PIPER_COST
-        if file.endswith(".onnx")
-        else OTHER_VOICE_COST
-    )
+    if not file.endswith(".onnx"):
+        return OTHER_VOICE_COST
+    return HIGH_PIPER_COST if file.endswith("high.onnx") else MEDIUM_PIPER_COST
 
 
 def in_words(seconds: float) -> str:

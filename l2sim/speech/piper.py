@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -27,6 +28,9 @@ from l2sim.speech.synthesis import speak_phrases
 HOP = 256
 LEAD_FRAMES = 5
 TAIL_FRAMES = 8
+# The vocoder needs half a megabyte a frame, so it takes a long phrase in pieces, with all the context that it hears.
+VOCODED_FRAMES = 400
+CONTEXT_FRAMES = 14
 
 
 class PiperVoice:
@@ -78,10 +82,17 @@ class PiperVoice:
         noise = rng.standard_normal((1, mean.shape[1], len(at)), np.float32) * self.delivery.noise
         drawn = mean[..., at] + noise * np.exp(log_spread[..., at])
         latent = self._flow.run(None, {"drawn": drawn, "mask": np.ones((1, 1, len(at)), np.float32)})[0]
-        samples = self._vocoder.run(None, {"latent": latent[:, :, None]})[0].ravel()
 
         edges = (np.append(0, ends) - start) * HOP / self._rate
-        return Speech(Audio(samples, self._rate), timed_phones(script, owners, edges))
+        return Speech(Audio(self._vocode(latent), self._rate), timed_phones(script, owners, edges))
+
+    def _vocode(self, latent: np.ndarray) -> np.ndarray:
+        count, pieces = latent.shape[2], []
+        for start, stop in pairwise(np.linspace(0, count, -(-count // VOCODED_FRAMES) + 1, dtype=int)):
+            first = max(0, start - CONTEXT_FRAMES)
+            samples = self._vocoder.run(None, {"latent": latent[:, :, None, first : stop + CONTEXT_FRAMES]})[0]
+            pieces.append(samples.ravel()[(start - first) * HOP : (stop - first) * HOP])
+        return np.concatenate(pieces)
 
     def _read(self, symbols: list[Symbol], rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         own = self._embeddings[[self._ids[symbol.symbol] for symbol in symbols]]
