@@ -88,8 +88,8 @@ def _cause(error: Exception) -> str:
 
 
 def main() -> None:
-    # The libraries make millions of objects that last, and the collector would search them again and again.
-    gc.set_threshold(200_000)
+    # The libraries make millions of objects that last, and full collections would search them again and again.
+    gc.set_threshold(700, 10, 1000)
     # IPA must survive a pipe whose default encoding has no such letters.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
