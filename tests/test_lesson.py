@@ -168,7 +168,7 @@ class Teaches:
         return l2sim.Action(progress.planned, attempt=self.attempt, voice=1)
 
 
-def test_a_changed_strategy_leaves_no_old_clips_and_no_false_finish(tmp_path):
+def test_a_changed_strategy_replaces_a_lesson_only_once_it_has_finished_its_own(tmp_path):
     def teach(attempt):
         l2sim.simulate("french", tmp_path, words=["map"], max_turns=1, strategy=Teaches(attempt))
         return sorted(path.name for path in tmp_path.glob("audio/*"))
@@ -178,7 +178,8 @@ def test_a_changed_strategy_leaves_no_old_clips_and_no_false_finish(tmp_path):
     assert teach(False) == ["001-teacher-01.wav"]
     with pytest.raises(l2sim.L2simError, match="`attempt` must be"):
         teach(None)
-    assert json.loads((tmp_path / "run.json").read_text())["complete"] is False
+    [turn] = l2sim.LessonResult.load(tmp_path).turns
+    assert turn.score is None and (tmp_path / turn.teacher_audio).is_file()
 
 
 def test_the_teacher_never_borrows_the_learners_voice():

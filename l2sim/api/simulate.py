@@ -21,7 +21,7 @@ from l2sim.assessment.scorers import load_scorer
 from l2sim.corpus.texts import HARD_WORDS, LexiconSource, Texts, read_lexicon
 from l2sim.evaluation.acoustic_record import AcousticRecord
 from l2sim.evaluation.lesson_record import LessonRecord
-from l2sim.evaluation.lesson_result import FILES, Item, LessonResult, Turn
+from l2sim.evaluation.lesson_result import FILES, UNFINISHED_FILES, Item, LessonResult, Turn
 from l2sim.phonology.notation import phone_writer
 from l2sim.reports.lesson import write_lesson_report
 from l2sim.runtime.cache import file_digest, fingerprint
@@ -120,7 +120,8 @@ def simulate(
             return result
         # What was heard before a kill holds only for the same code in each plug-in.
         memo_file = run.folder / f".heard-{fingerprint(repr(plugins))}.jsonl"
-        run.reopen(removing="" if memo_file.exists() else FILES)
+        if not memo_file.exists():
+            run.remove(UNFINISHED_FILES if run.was_complete else FILES)
 
         teacher = Teacher(items, 1, KnowledgeTracer(1) if tracing == "bkt" else MatchTracer(1), max_turns)
         start = accented_forms(utterances, profile, traits), Assimilation.from_profile(profile), traits
@@ -136,9 +137,10 @@ def simulate(
                 AcousticChannel(teachers, pupil_voice, default_ears(device), scoring, seed) as sound,
             ):
                 lesson = Lesson(teacher, pupil, RememberedChannel(sound, memo := Memo(memo_file)))
-                record = AcousticRecord(items, lesson, write_phone, sound, run.folder, memo)
+                record = AcousticRecord(items, lesson, write_phone, sound, run, memo)
                 outcomes, turns = taught(lesson, record)
             run.record["models"] |= voice_digests(teachers[number] for number in sorted(record.voices))
+            record.put_clips_in_place()
         else:
             lesson = Lesson(teacher, pupil, CalibratedChannel(traits.seeds))
             outcomes, turns = taught(lesson, LessonRecord(items, teacher, write_phone))
@@ -158,9 +160,10 @@ def simulate(
             items=outcomes,
             turns=turns,
         )
+        run.reopen()
         result.save(run.folder)
         write_lesson_report(result, run.folder)
-        memo_file.unlink(missing_ok=True)
+        run.remove(UNFINISHED_FILES)
     return result
 
 

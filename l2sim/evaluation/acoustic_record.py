@@ -8,10 +8,11 @@ import numpy as np
 
 from l2sim.evaluation.distances import Distances, Frames
 from l2sim.evaluation.lesson_record import LessonRecord
-from l2sim.evaluation.lesson_result import Item, Turn
+from l2sim.evaluation.lesson_result import REPLACED_FILES, WAITING, Item, Turn
 from l2sim.phonology.words import Word
 from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.journal import Memo
+from l2sim.runtime.runs import Run
 from l2sim.simulator.acoustic import AcousticChannel, Take, takes_of
 from l2sim.simulator.foresight import Foresight
 from l2sim.simulator.lesson import Lesson, Step
@@ -28,11 +29,11 @@ class AcousticRecord(LessonRecord):
         lesson: Lesson,
         write_phone: Callable[[str], str],
         channel: AcousticChannel,
-        folder: Path,
+        run: Run,
         memo: Memo,
     ) -> None:
         super().__init__(words, lesson.teacher, write_phone)
-        self._channel, self._folder, self._memo = channel, folder, memo
+        self._channel, self._run, self._memo = channel, run, memo
         self._foresight = Foresight(lesson)
         self._files: dict[tuple[int, tuple[Take, ...]], str] = {}
 
@@ -40,6 +41,16 @@ class AcousticRecord(LessonRecord):
     def voices(self) -> set[int]:
         """Those of the teacher's voices that were played."""
         return {take.voice for _, said in self._files for take in said if take.role == "teacher"}
+
+    def put_clips_in_place(self) -> None:
+        if self._run.was_complete:
+            self._run.reopen(removing=REPLACED_FILES)
+            for name in self._files.values():
+                self._path(name).replace(self._run.folder / name)
+
+    def _path(self, name: str) -> Path:
+        path = self._run.folder / name
+        return path.with_name(WAITING + path.name) if self._run.was_complete else path
 
     def _references(self, item: int) -> list[Take]:
         """The teacher's first and third renditions, and the first again in the learner's voice."""
@@ -87,9 +98,10 @@ class AcousticRecord(LessonRecord):
         """All that one side said in a turn is one file."""
         said = tuple(take for take in takes if take.sounds or role == "learner")
         if said and (item, said) not in self._files:
-            name = self._files[item, said] = f"audio/{item + 1:03}-{role}-{turn:02}.wav"
-            if not (self._memo.is_replaying and (self._folder / name).is_file()):
+            self._files[item, said] = f"audio/{item + 1:03}-{role}-{turn:02}.wav"
+            path = self._path(self._files[item, said])
+            if not (self._memo.is_replaying and path.is_file()):
                 pause = np.zeros(round(PAUSE_SECONDS * RATE), np.float32)
                 pieces = [piece for clip in self._channel.hear(said) for piece in (pause, clip.audio.samples)]
-                Audio(np.concatenate(pieces[1:])).save(self._folder / name)
+                Audio(np.concatenate(pieces[1:])).save(path)
         return self._files.get((item, said))

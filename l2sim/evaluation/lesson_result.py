@@ -1,5 +1,6 @@
 """A finished lesson, as it is saved and loaded."""
 
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -7,9 +8,13 @@ from l2sim.evaluation.distances import Distances
 from l2sim.runtime.files import StrPath, read_json_lines, write_json, write_json_lines
 from l2sim.runtime.runs import load_summary
 
-FILES = (
-    r"report\.html|summary\.json|turns\.jsonl|\.heard-[0-9a-f]{16}\.jsonl|audio/\d{3,}-(teacher|learner)-\d{2,}\.wav"
-)
+# A finished lesson that is taught again stays whole until the new one is, whose clips wait under this prefix.
+WAITING = ".new-"
+_CLIP = r"\d{3,}-(teacher|learner)-\d{2,}\.wav"
+_HEARD = r"\.heard-[0-9a-f]{16}\.jsonl"
+REPLACED_FILES = rf"{_HEARD}|audio/{_CLIP}"
+UNFINISHED_FILES = rf"{_HEARD}|audio/{re.escape(WAITING)}{_CLIP}"
+FILES = rf"report\.html|summary\.json|turns\.jsonl|audio/{_CLIP}|{UNFINISHED_FILES}"
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,11 @@ class Run:
     def reopen(self, removing: str = "") -> None:
         """Call this before changing a run that may have finished, so that a kill cannot leave it looking whole."""
         write_json(self.folder / RECORD, {**self.record, "complete": False})
-        _remove(self.folder, removing)
+        self.remove(removing)
+
+    def remove(self, pattern: str) -> None:
+        for path in list(_matching(self.folder, pattern)):
+            path.unlink()
 
 
 def read_record(folder: StrPath, command: str | None = None) -> dict[str, Any]:
@@ -66,11 +70,6 @@ def _matching(folder: Path, pattern: str) -> Iterator[Path]:
     for path in chain(folder.glob("*"), folder.glob("audio/*"), folder.glob("textgrids/*")):
         if path.is_file() and re.fullmatch(pattern, path.relative_to(folder).as_posix()):
             yield path
-
-
-def _remove(folder: Path, pattern: str) -> None:
-    for path in list(_matching(folder, pattern)):
-        path.unlink()
 
 
 @contextmanager
@@ -121,9 +120,10 @@ def open_run(
             _clear(folder, earlier, files)
             versions = {name: metadata.version(name) for name in (*_PACKAGES, *packages)}
             record = {"format": FORMAT, **asked, "packages": versions, "files": files, "complete": False}
-        _remove(folder, _PARTIAL)
+        run = Run(folder, record)
+        run.remove(_PARTIAL)
         write_json(folder / RECORD, record)
-        yield Run(folder, record)
+        yield run
         write_json(folder / RECORD, record | {"complete": True})
 
 

@@ -103,6 +103,7 @@ def _scaled(graph: Graph, image: str, channels: int, factor: float = 1) -> str:
 
 
 def speed_up_convolutions(model: onnx.GraphProto) -> None:
+    """Wide ones take Winograd's form. Between a vocoder's last, `narrow` ones, every other step is fused."""
     constants = {tensor.name: numpy_helper.to_array(tensor) for tensor in model.initializer}
     constants |= {
         node.output[0]: numpy_helper.to_array(node.attribute[0].t) for node in model.node if node.op_type == "Constant"
@@ -111,7 +112,7 @@ def speed_up_convolutions(model: onnx.GraphProto) -> None:
     graph, narrow = Graph("rewritten/"), 0
     for node in model.node:
         output = None
-        if node.op_type in ("Conv", "ConvTranspose") and len(node.input) == 3:
+        if node.op_type in ("Conv", "ConvTranspose") and [name in constants for name in node.input[1:]] == [True] * 2:
             weight, bias = (constants[name] for name in node.input[1:])
             output = _rewritten(graph, node, weight, bias)
             if node.op_type == "ConvTranspose":
