@@ -14,6 +14,7 @@ from l2sim.assessment.grammar.chunks import chunks
 from l2sim.assessment.grammar.disfluency import stumbles, without
 from l2sim.assessment.grammar.edits import Revision, load_annotator
 from l2sim.corpus.tables import write_csv
+from l2sim.runtime.runs import read_record
 from l2sim.speech.audio import Audio
 from tests.conftest import ANSWERS, PASSAGE
 
@@ -88,7 +89,8 @@ def test_a_retrained_grader_takes_the_users_scale(tmp_path):
     for number in range(10):
         text = PASSAGE.split(". ")[number % 2 + 1]
         accent = {"l1": "korean", "strength": 3} if number < 5 else {"voice": "john"}
-        l2sim.say(text, tmp_path / f"{number}.wav", seed=number, **accent)
+        # Ten answers are too few to learn an accent alone from, so the weak speakers also halt.
+        l2sim.say(text.replace(" ", ", ") if number < 5 else text, tmp_path / f"{number}.wav", seed=number, **accent)
         rows.append([f"{number}.wav", number, "20,5" if number < 5 else 90])
     write_csv(tmp_path / "m.csv", rows)
     arguments = tmp_path / "m.csv", tmp_path / "grader.safetensors"
@@ -165,3 +167,6 @@ def test_stopped_feedback_goes_on_from_its_finished_answers(tmp_path, monkeypatc
     assert [each.corrected for each in results] == ["He has a dog.", "We like tea."]
     assert results[0].edits[0].correction == "has"
     assert sorted(path.name for path in tmp_path.iterdir()) == ["feedback.jsonl", "report.html", "run.json"]
+    with pytest.raises(KeyboardInterrupt):
+        l2sim.feedback(transcripts=texts, out=tmp_path, each=stop)
+    assert read_record(tmp_path, "feedback")["complete"]

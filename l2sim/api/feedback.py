@@ -79,9 +79,11 @@ def feedback(
     with open_run(out, "feedback", settings, models, FILES, overwrite, ("transformers", "errant"), reads) as run:
         # Answers that were recorded again under the same names are heard again.
         journal_file = run.folder / f".progress-{fingerprint(repr([*map(content_or_none, recordings)]))}.jsonl"
-        run.reopen(removing="" if journal_file.exists() else JOURNAL_FILES)
+        if not journal_file.exists():
+            run.remove(JOURNAL_FILES)
         journal = Journal(journal_file)
         results = collected(journal.resumed(_RESULT, responses), each)
+        run.reopen()
         write_json_lines(run.folder / "feedback.jsonl", journal)
         write_feedback_report(results, recordings, tutor.grader.scale, run.folder)
         journal.path.unlink()
