@@ -17,6 +17,8 @@ from l2sim.phonology.alignment import edit_count
 from l2sim.runtime.cache import remembered
 from l2sim.runtime.hub import ModelFile
 from l2sim.runtime.models import converted
+from l2sim.runtime.torch_models import one_torch_thread
+from l2sim.runtime.workers import ordered_map
 from l2sim.speech.audio import Audio
 from l2sim.speech.ears import default_ears
 from l2sim.speech.encoder import BACKBONE, LAYERS
@@ -177,3 +179,23 @@ def test_a_killed_comparison_leaves_no_worker_behind(tmp_path):
         # Each worker holds the pipe open for as long as it lives.
         process.communicate(timeout=20)
     assert process.returncode == -signal.SIGKILL
+
+
+def test_overlapping_work_leaves_torchs_threads_as_they_were():
+    import torch
+
+    def in_a_new_thread():
+        return next(ordered_map(lambda _: torch.get_num_threads(), [0]))
+
+    def late():
+        yield 0.1
+        time.sleep(0.05)
+        yield 0.2
+
+    usual = torch.get_num_threads()
+    torch.set_num_threads(3)
+    try:
+        list(ordered_map(one_torch_thread(time.sleep), late(), workers=2))
+        assert in_a_new_thread() == 3
+    finally:
+        torch.set_num_threads(usual)

@@ -44,8 +44,10 @@ def one_torch_thread(work: Callable[Arguments, Result]) -> Callable[Arguments, R
     """Faster than many threads on one clip, and the result does not depend on the core count."""
     import torch
 
+    # Read now: a worker that starts while another is at work would find 1, and leave the whole process with that.
+    threads = torch.get_num_threads()
+
     def on_one_thread(*arguments: Arguments.args, **options: Arguments.kwargs) -> Result:
-        threads = torch.get_num_threads()
         torch.set_num_threads(1)
         try:
             return work(*arguments, **options)
