@@ -26,6 +26,15 @@ ANSWERS = [
 ]
 
 
+def finished_units(folder):
+    journal = folder / ".progress.jsonl"
+    return journal.read_bytes().count(b'{"stage"') if journal.exists() else 0
+
+
+def contents(folder):
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
 @pytest.fixture(scope="session")
 def cli():
     def run(*arguments, **options):

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from collections import Counter
 from dataclasses import replace
 
@@ -126,6 +129,24 @@ def test_dd1_reads_the_spelling_and_needs_a_latin_one():
     for method in ("dd1", "dd2"):
         with pytest.raises(l2sim.L2simError, match="Latin spelling"):
             l2sim.accent(["hotel"], "mandarin", method=method)
+
+
+@pytest.mark.parametrize("method", ["kb1", "dd1"])
+def test_the_systems_encoding_makes_no_difference(method):
+    program = f"import l2sim; print(ascii(list(l2sim.accent(['the judge'], 'spanish', method={method!r}))))"
+    not_utf8 = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    printed = subprocess.check_output([sys.executable, "-c", program], env=not_utf8, text=True)
+    assert printed.strip() == ascii(list(l2sim.accent(["the judge"], "spanish", method=method)))
+
+
+@pytest.mark.parametrize("method", ["kb1", "dd1"])
+def test_without_panphon_its_methods_name_the_extra(method):
+    hide = "import sys, l2sim; sys.modules['panphon'] = None"
+    program = f"{hide}; l2sim.accent(['the'], 'es'); l2sim.accent(['the'], 'es', method={method!r})"
+    assert (
+        "pip install 'l2sim[panphon]'"
+        in subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stderr
+    )
 
 
 class AlwaysM:

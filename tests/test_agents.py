@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 
 from l2sim.accents.languages import load_profile
-from l2sim.agents.checking import load_strategy
-from l2sim.agents.cohort import Traits
-from l2sim.agents.forms import ONE_HOT
+from l2sim.agents.learner.cohort import Traits
+from l2sim.agents.learner.forms import ONE_HOT
+from l2sim.agents.learner.paper_learner import PaperLearner
+from l2sim.agents.learner.perception import Assimilation
+from l2sim.agents.learner.slm_learner import SlmLearner
 from l2sim.agents.messages import Action, Scores, padded
-from l2sim.agents.paper_learner import PaperLearner
 from l2sim.agents.parameters import DAY
-from l2sim.agents.perception import Assimilation
-from l2sim.agents.slm_learner import SlmLearner
-from l2sim.agents.teacher import Teacher
-from l2sim.agents.tracing import KnowledgeTracer, MatchTracer
+from l2sim.agents.teacher.learner_tracing import KnowledgeTracer, MatchTracer
+from l2sim.agents.teacher.teacher import Teacher
+from l2sim.agents.teacher.teaching_action import load_strategy
 from l2sim.phonology.alignment import align_phones, edit_count
 from l2sim.phonology.g2p import pronounce
 from l2sim.phonology.phones import NOTHING, indices, phoneme, symbols

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import l2sim
-from l2sim.evaluation.agreement import LEVELS, alpha
+from l2sim.evaluation.agreement import alpha
+from l2sim.jobs.tools.settings import LEVELS
 
 
 def alpha_by_definition(units, level):

@@ -10,7 +10,7 @@ import pytest
 
 import l2sim
 from l2sim.corpus.tables import write_csv
-from l2sim.evaluation.audit.normaliser import normalise
+from l2sim.evaluation.asr.normaliser import normalise
 from l2sim.runtime.files import read_json_lines
 from l2sim.runtime.hub import model_folder
 from l2sim.speech.asr import sources
@@ -228,29 +228,6 @@ def test_a_test_sets_audit_finds_the_edits_and_the_probe_sees_them(audited):
 def test_bad_settings_are_refused(tmp_path, options, cause):
     with pytest.raises(l2sim.L2simError, match=cause):
         l2sim.audit(noises(tmp_path, ["word"]), out=tmp_path / "out", **{"asr": TINY} | options)
-
-
-def test_whispers_passes_give_the_stock_models_logits():
-    import torch
-
-    from l2sim.speech.asr.whisper import WhisperRecognizer
-    from l2sim.speech.asr.whisper_passes import Decoder, encode
-
-    whisper = WhisperRecognizer(model_folder(TINY))
-    window = whisper._extract(l2sim.say(SENTENCES[0]).audio.samples, sampling_rate=16_000, return_tensors="pt")
-    tokens = whisper._tokenizer.encode(PASSAGE)[:90]
-    with torch.inference_mode():
-        stock = whisper.model(**window, decoder_input_ids=torch.tensor([tokens]))
-        frames = encode(whisper.model, window.input_features)
-        decoder = Decoder(whisper.model, frames)
-        # A wrong guess is taken back, and the last piece is long enough for the frames to be projected.
-        states = [
-            decoder.read([*tokens[:9], 5, 5], 0)[:9],
-            decoder.read(tokens[9:10], 9),
-            decoder.read(tokens[10:], 10),
-        ]
-        torch.testing.assert_close(frames, stock.encoder_last_hidden_state[0], atol=2e-3, rtol=0)
-        torch.testing.assert_close(whisper.model.proj_out(torch.cat(states)), stock.logits[0], atol=2e-3, rtol=0)
 
 
 def test_a_long_text_in_stretches_has_the_same_phone_errors(tmp_path):

@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from l2sim.runtime.runs import open_run
+from l2sim.runtime.run_folder import locked
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_list_says_what_each_profile_rests_on(cli):
 
 def test_two_runs_cannot_share_a_folder_even_with_two_caches(cli, tmp_path):
     command = "simulate", "--l1", "french", "--channel", "calibrated", "--out", tmp_path / "out", "--overwrite"
-    with open_run(tmp_path / "out", "simulate", {}, {}, "nothing", overwrite=False):
+    with locked(tmp_path / "out"):
         assert "another l2sim run" in cli(*command, env=os.environ | {"L2SIM_CACHE": str(tmp_path)}).stderr
 
 

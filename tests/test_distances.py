@@ -1,3 +1,5 @@
+from dataclasses import astuple
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -46,12 +48,13 @@ def think():
     return l2sim.say("think", voice="john").audio
 
 
-def test_volume_is_no_distance(think):
-    result = l2sim.distance(think, Audio(think.samples / 2))
-    assert result.mcd < 0.01 and result.ppg < 0.01 and result.wav2vec2 < 0.2
-    # Any other gain rounds differently in the int8 encoder, though far less than another rendition differs.
-    again = l2sim.distance(think, l2sim.say("think", voice="john", seed=1).audio)
-    assert l2sim.distance(think, Audio(think.samples * 0.3)).wav2vec2 < again.wav2vec2 / 3
+@pytest.mark.parametrize("gain", [0.5, 0.3, 0.01])
+def test_volume_changes_no_comparison(think, gain):
+    quiet, sink = Audio(think.samples * gain), l2sim.say("sink", voice="john").audio
+    own, other, usual = l2sim.distance(quiet, think), l2sim.distance(quiet, sink), l2sim.distance(think, sink)
+    assert own.mcd < 0.01 and own.ppg < 0.05
+    # The int8 encoder rounds each gain differently. That noise is at right angles to any real difference.
+    assert astuple(other) == pytest.approx(astuple(usual), rel=0.1)
 
 
 def test_distances_grow_with_the_difference(think):

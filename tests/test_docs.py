@@ -26,9 +26,16 @@ def blocks(page, language):
     return re.findall(rf"(?s)```{language}\n(.*?)```", page.read_text())
 
 
-@pytest.mark.parametrize(
-    "page", [page for page in PAGES if blocks(page, "(?:sh|python|toml)")], ids=lambda page: page.stem
-)
+def examples(page):
+    return blocks(page, "(?:sh|python|toml)")
+
+
+# The released manual's examples must go on working. Those that today's manual still has are run once.
+CURRENT = [page for page in PAGES if examples(page)]
+RELEASED = [page for page in ROOT.glob("tests/released/examples/*.md") if examples(page) not in map(examples, CURRENT)]
+
+
+@pytest.mark.parametrize("page", [*CURRENT, *sorted(RELEASED)], ids=lambda page: str(page.relative_to(ROOT)))
 def test_the_examples_run(page, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     for name, content in FILES.items():

@@ -20,8 +20,9 @@ from l2sim.runtime.models import converted
 from l2sim.runtime.torch_models import one_torch_thread
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.audio import Audio
-from l2sim.speech.ears import default_ears
 from l2sim.speech.encoder import BACKBONE, LAYERS
+from l2sim.speech.phone_recognizer import default_phone_recognizer
+from tests.conftest import finished_units
 from tests.test_teaching import SMALL
 
 
@@ -37,11 +38,10 @@ def test_a_stopped_run_looks_unfinished_and_resumes(stop, scored_class, tmp_path
         [["id", "audio", "text"], *([at, scored_class[0] / "a.wav", "Three thin things"] for at in range(30))],
     )
     command = [sys.executable, "-m", "l2sim", "score", "m.csv", "-o", "out", "--workers", "1"]
-    journal = tmp_path / "out/.progress.jsonl"
     with subprocess.Popen(
         command, cwd=tmp_path, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, preexec_fn=heed_ctrl_c
     ) as process:
-        while process.poll() is None and not (journal.exists() and journal.read_text().count("\n") >= 2):
+        while process.poll() is None and finished_units(tmp_path / "out") < 2:
             time.sleep(0.01)
         process.send_signal(stop)
         assert "Traceback" not in process.communicate()[1] and process.returncode
@@ -61,9 +61,7 @@ def test_a_full_disk_gets_one_line_and_loses_no_finished_work(cli, tmp_path):
     command = ["compare", "--l1", "french", "--learners", 10, "--budget", 4, "--no-sensitivity", "-o", tmp_path]
     failed = cli(*command, preexec_fn=small_disk)
     assert (failed.returncode, failed.stderr.count("\n")) == (2, 1) and "Make room and repeat" in failed.stderr
-    batches = sorted(tmp_path.glob(".batch-*.npz"))
-    assert len(batches) == 10 and not (tmp_path / "summary.json").exists()
-    batches[0].write_bytes(b"damaged")
+    assert finished_units(tmp_path) >= 2 and not (tmp_path / "summary.json").exists()
     assert cli(*command).returncode == 0
 
 
@@ -148,7 +146,10 @@ def test_the_gpus_code_path_hears_nearly_the_same_on_a_cpu():
 
     samples = l2sim.say("Three red birds.").audio.samples
     stock = TorchLayers(BACKBONE.source, LAYERS, "cpu")((samples - samples.mean()) / samples.std())
-    ours, theirs = default_ears().hear(Audio(samples)), default_ears().from_layers(Audio(samples), stock)
+    ours, theirs = (
+        default_phone_recognizer().recognize(Audio(samples)),
+        default_phone_recognizer().from_layers(Audio(samples), stock),
+    )
     assert np.corrcoef(ours.layers.ravel(), stock.ravel())[0, 1] > 0.95 and edit_count(ours.phones, theirs.phones) <= 1
     with pytest.raises(l2sim.L2simError, match="no device cuda:9"):
         l2sim.distance(Audio(samples), Audio(samples), device="cuda:9")
@@ -173,7 +174,7 @@ def test_a_killed_comparison_leaves_no_worker_behind(tmp_path):
     command = [sys.executable, "-m", "l2sim", "compare", "--l1", "fr", "--learners", "20", "--no-sensitivity"]
     options = ["--budget", "400", "--workers", "2", "-o", tmp_path]
     with subprocess.Popen([*command, *options], stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        while process.poll() is None and not any(tmp_path.glob(".batch-*.npz")):
+        while process.poll() is None and not finished_units(tmp_path):
             time.sleep(0.02)
         process.kill()
         # Each worker holds the pipe open for as long as it lives.

@@ -14,7 +14,7 @@ from l2sim.assessment.grammar.chunks import chunks
 from l2sim.assessment.grammar.disfluency import stumbles, without
 from l2sim.assessment.grammar.edits import Revision, load_annotator
 from l2sim.corpus.tables import write_csv
-from l2sim.runtime.runs import read_record
+from l2sim.runtime.run_record import read_record
 from l2sim.speech.audio import Audio
 from tests.conftest import ANSWERS, PASSAGE
 
@@ -152,16 +152,16 @@ def test_the_other_commands_import_none_of_this():
 
 
 def test_stopped_feedback_goes_on_from_its_finished_answers(tmp_path, monkeypatch):
-    from l2sim.api.tutor import Tutor
+    from l2sim.jobs.feedback.cascade import Cascade
 
     def stop(result):
         raise KeyboardInterrupt
 
-    texts, asked, respond = ["He have a dog.", "We like tea."], [], Tutor.respond
+    texts, asked, respond = ["He have a dog.", "We like tea."], [], Cascade.respond
     with pytest.raises(KeyboardInterrupt):
         l2sim.feedback(transcripts=texts, out=tmp_path, each=stop)
     assert not (tmp_path / "feedback.jsonl").exists()
-    monkeypatch.setattr(Tutor, "respond", lambda tutor, group: asked.extend(group) or respond(tutor, group))
+    monkeypatch.setattr(Cascade, "respond", lambda cascade, group: asked.extend(group) or respond(cascade, group))
     results = l2sim.feedback(transcripts=texts, out=tmp_path)
     assert [answer.transcript for answer in asked] == texts[1:]
     assert [each.corrected for each in results] == ["He has a dog.", "We like tea."]
@@ -169,4 +169,4 @@ def test_stopped_feedback_goes_on_from_its_finished_answers(tmp_path, monkeypatc
     assert sorted(path.name for path in tmp_path.iterdir()) == ["feedback.jsonl", "report.html", "run.json"]
     with pytest.raises(KeyboardInterrupt):
         l2sim.feedback(transcripts=texts, out=tmp_path, each=stop)
-    assert read_record(tmp_path, "feedback")["complete"]
+    assert read_record(tmp_path)["complete"]

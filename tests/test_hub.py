@@ -20,7 +20,12 @@ def etag(name):
 
 
 class Hub(BaseHTTPRequestHandler):
+    is_down = False
+
     def do_HEAD(self):
+        if self.is_down:
+            self.send_error(403)
+            return b""
         name = self.path.partition("?")[0].rpartition("/")[2]
         listing = [{"type": "file", "path": each, "size": len(FILES[each]), "oid": etag(each)} for each in FILES]
         about = {"id": "a/b", "sha": COMMIT, "siblings": [{"rfilename": each} for each in FILES]}
@@ -65,3 +70,27 @@ def test_a_half_downloaded_or_damaged_file_is_fetched_again(loaded, tmp_path, ex
     for name, damage in (("model.safetensors", b"weights" * 500), ("config.json", b"[]")):
         next(tmp_path.glob(f"*/blobs/{etag(name)}")).write_bytes(damage)
         assert loaded(expression.format(name)) == FILES[name]
+
+
+def test_a_failed_download_leaves_nothing_that_passes_for_the_model(loaded, tmp_path, monkeypatch):
+    loaded("ModelFile('a/b', 'model.safetensors').fetch()")
+    with monkeypatch.context() as patch, pytest.raises(subprocess.CalledProcessError):
+        patch.setattr(Hub, "is_down", True)
+        loaded("model_folder('a/b') / 'model.safetensors'")
+    assert loaded("model_folder('a/b') / 'config.json'") == FILES["config.json"]
+
+
+def test_a_receipt_for_a_partial_folder_is_not_believed(loaded, tmp_path):
+    loaded("ModelFile('a/b', 'model.safetensors').fetch()")
+    (tmp_path / "snapshots").mkdir()
+    partial = next(tmp_path.glob("*/snapshots/*"))
+    (tmp_path / "snapshots/a--b.json").write_text(json.dumps([str(partial), "model.safetensors"]))
+    assert loaded("model_folder('a/b') / 'config.json'") == FILES["config.json"]
+
+
+def test_what_another_program_cached_serves_while_the_hub_is_down(loaded, tmp_path, monkeypatch):
+    for name in FILES:
+        loaded(f"ModelFile('a/b', '{name}').fetch()")
+    monkeypatch.setattr(Hub, "is_down", True)
+    assert loaded("model_folder('a/b') / 'config.json'") == FILES["config.json"]
+    assert not list(tmp_path.glob("snapshots/*"))

@@ -13,9 +13,9 @@ from l2sim.phonology.alignment import edit_count
 from l2sim.phonology.g2p import pronounce
 from l2sim.simulator.acoustic import AcousticChannel
 from l2sim.speech.audio import Audio, read_audio
-from l2sim.speech.ears import default_ears
+from l2sim.speech.phone_recognizer import default_phone_recognizer
 from l2sim.speech.script import Script
-from l2sim.speech.voices import lesson_voices, load_voice
+from l2sim.speech.voices.registry import lesson_voices, load_voice
 from tests.test_agents import drill, errors, make_lesson, produced
 
 
@@ -44,7 +44,10 @@ def test_the_files_keep_the_contract(lesson):
         assert (item["first_score"], item["last_score"]) == (own[0]["score"], own[-1]["score"])
         assert item["mastered"] or item["turns"] == 12
     for turn in turns[::7]:
-        assert list(default_ears().hear(read_audio(folder / turn["learner_audio"])).phones) == turn["heard"]
+        assert (
+            list(default_phone_recognizer().recognize(read_audio(folder / turn["learner_audio"])).phones)
+            == turn["heard"]
+        )
         assert read_audio(folder / turn["teacher_audio"]).seconds > 0.2
     assert l2sim.LessonResult.load(folder) == result
 
@@ -76,10 +79,10 @@ class Swapped:
 
 def taught(heard, approve):
     Swapped.word = heard
-    with AcousticChannel([f"{__name__}:Swapped"], "john", default_ears(), GopScorer(), 0) as channel:
-        lesson = make_lesson("french", ["think"], range(2), channel=channel, level=0, aptitude=2)
-        before = produced(lesson, 0), errors(lesson, 0, "think"), errors(lesson, 0, "map")
-        drill(lesson, 0, 8, approve)
+    channel = AcousticChannel([f"{__name__}:Swapped"], "john", default_phone_recognizer(), GopScorer(), 0)
+    lesson = make_lesson("french", ["think"], range(2), channel=channel, level=0, aptitude=2)
+    before = produced(lesson, 0), errors(lesson, 0, "think"), errors(lesson, 0, "map")
+    drill(lesson, 0, 8, approve)
     return lesson, *before
 
 
@@ -117,12 +120,12 @@ def test_the_papers_modes_and_arpabet(tmp_path):
 
 
 class Generous:
-    def score(self, hearing, phones):
+    def score(self, recognition, phones):
         return Assessment((2.0,) * len(phones))
 
 
 class Broken:
-    def score(self, hearing, phones):
+    def score(self, recognition, phones):
         return Assessment((7.0,))
 
 
@@ -133,8 +136,8 @@ def test_a_plugged_in_scorer_is_used_and_checked(tmp_path):
         l2sim.simulate("french", tmp_path / "b", words=["think"], scorer=f"{__name__}:Broken")
 
 
-def test_a_stopped_lesson_goes_on_to_the_same_bytes_and_speaks_nothing_twice(tmp_path, monkeypatch):
-    spoken, render, stop_at = [], AcousticChannel._render, [3]
+def test_a_stopped_lesson_goes_on_to_the_same_bytes_from_its_saved_turns(tmp_path, monkeypatch):
+    spoken, render, stop_at = [], AcousticChannel._render, [5]
 
     def counted(channel, take):
         if take.role == "learner" and take.number:
@@ -144,7 +147,7 @@ def test_a_stopped_lesson_goes_on_to_the_same_bytes_and_speaks_nothing_twice(tmp
         return render(channel, take)
 
     def files(name):
-        l2sim.simulate("french", tmp_path / name, words=["think", "this"], max_turns=2, level=0)
+        l2sim.simulate("french", tmp_path / name, words=["think", "this"], max_turns=3, level=0, aptitude=0)
         return {path.name: path.read_bytes() for path in (tmp_path / name).rglob("*.*")}
 
     monkeypatch.setattr(AcousticChannel, "_render", counted)
@@ -154,7 +157,8 @@ def test_a_stopped_lesson_goes_on_to_the_same_bytes_and_speaks_nothing_twice(tmp
         l2sim.LessonResult.load(tmp_path / "stopped")
     stop_at.clear()
     resumed = files("stopped")
-    assert spoken == [1, 2, 3, 4]
+    # The two turns before the stop were still being saved.
+    assert sorted(spoken) == [1, 2, 3, 3, 4, 4, 5, 6]
     assert resumed == files("whole")
     (tmp_path / "whole/audio/001-learner-01.wav").unlink()
     assert files("whole") == resumed

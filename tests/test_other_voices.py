@@ -13,9 +13,9 @@ from l2sim.phonology.alignment import edit_count
 from l2sim.phonology.g2p import pronounce
 from l2sim.runtime.cache import cache_folder
 from l2sim.speech.audio import Audio
-from l2sim.speech.ears import default_ears
+from l2sim.speech.phone_recognizer import default_phone_recognizer
 from l2sim.speech.script import Script, Sound, Speech, TimedPhone
-from l2sim.speech.voices import load_voice
+from l2sim.speech.voices.registry import load_voice
 
 HAS_COQUI = importlib.util.find_spec("TTS") is not None
 
@@ -39,7 +39,7 @@ def test_kokoro_is_understood(kokoro):
     speech = kokoro.speak(Script.from_utterance(utterance), 0)
     assert tuple(timed.phone for timed in speech.phones) == utterance.phones
     assert 0 < speech.phones[0].start < speech.phones[-1].end <= speech.audio.seconds
-    assert edit_count(utterance.phones, default_ears().hear(speech.audio).phones) <= 4
+    assert edit_count(utterance.phones, default_phone_recognizer().recognize(speech.audio).phones) <= 4
 
 
 def test_kokoro_keeps_foreign_phones_that_it_has(kokoro):

@@ -17,12 +17,12 @@ from l2sim.runtime.models import open_session
 from l2sim.speech import encoder
 from l2sim.speech.audio import Audio, read_audio
 from l2sim.speech.conditions import under_condition
-from l2sim.speech.convolutions import speed_up_convolutions
-from l2sim.speech.ears import default_ears
 from l2sim.speech.graphs import Graph
-from l2sim.speech.piper import PiperVoice
+from l2sim.speech.phone_recognizer import default_phone_recognizer
 from l2sim.speech.script import Script, Sound
-from l2sim.speech.voices import PIPER_VOICES, load_voice
+from l2sim.speech.voices.convolutions import speed_up_convolutions
+from l2sim.speech.voices.piper import PiperVoice
+from l2sim.speech.voices.registry import PIPER_VOICES, load_voice
 from tests.conftest import SENTENCES
 
 
@@ -32,14 +32,14 @@ def speak(text, voice="john", seed=0):
 
 def hear_phones(phones, voice="john"):
     sounds = [Sound(phone.lstrip("ˈ"), int(phone.startswith("ˈ"))) for phone in phones.split()]
-    return default_ears().hear(load_voice(voice).speak(Script.from_sounds(sounds), 0).audio)
+    return default_phone_recognizer().recognize(load_voice(voice).speak(Script.from_sounds(sounds), 0).audio)
 
 
 @pytest.mark.parametrize("voice", ["john", "ljspeech", "cori"])
 def test_voices_are_understood_and_their_timings_are_true(voice):
     speech, phones = speak(SENTENCES[0], voice), pronounce(SENTENCES[0]).phones
-    hearing = default_ears().hear(speech.audio)
-    assert edit_count(phones, hearing.phones) <= 0.15 * len(phones)
+    recognition = default_phone_recognizer().recognize(speech.audio)
+    assert edit_count(phones, recognition.phones) <= 0.15 * len(phones)
     assert tuple(timed.phone for timed in speech.phones) == phones
     times = [time for timed in speech.phones for time in (timed.start, timed.end)]
     assert times == sorted(times)
@@ -70,7 +70,7 @@ def test_a_blend_moves_from_one_phone_to_the_other(start, end, word):
     odds = []
     for weight in (0, 0.6, 1):
         speech = load_voice("john").speak(Script.from_sounds([Sound(start, 0, end, weight), *rest]), 0)
-        peaks = default_ears().hear(speech.audio).log_ctc.max(0)
+        peaks = default_phone_recognizer().recognize(speech.audio).log_ctc.max(0)
         odds.append(peaks[INDEX[end]] - peaks[INDEX[start]])
     assert odds == sorted(odds)
     assert odds[0] < 0 < odds[-1]
@@ -94,22 +94,27 @@ def test_the_encoder_follows_the_stock_model():
     stock = Wav2Vec2Model.from_pretrained(encoder.BACKBONE.source)
     with torch.no_grad():
         layers = stock(torch.from_numpy((samples - samples.mean()) / samples.std())[None], output_hidden_states=True)
-    theirs, ours = layers.hidden_states[encoder.LAYERS[-1]][0].numpy(), default_ears().encoder.encode(samples)[:, -1]
+    theirs, ours = (
+        layers.hidden_states[encoder.LAYERS[-1]][0].numpy(),
+        default_phone_recognizer().encoder.encode(samples)[:, -1],
+    )
     assert np.corrcoef(theirs.ravel(), ours.ravel())[0, 1] > 0.97
 
 
 @pytest.mark.parametrize("length", [1, 399, 720, 5200, 5520, 16_000 * 16])
 def test_the_encoder_gives_a_frame_every_20_ms(length):
-    features = default_ears().encoder.encode(np.random.default_rng(0).standard_normal(length, np.float32))
+    features = default_phone_recognizer().encoder.encode(np.random.default_rng(0).standard_normal(length, np.float32))
     assert features.shape == (max(1, (length - 80) // 320), 2, 768)
     assert np.isfinite(features).all()
 
 
 @pytest.mark.parametrize("level", [0, 0.1])
 def test_silence_and_noise_hold_no_phones(level):
-    hearing = default_ears().hear(Audio(level * np.random.default_rng(0).standard_normal(16_000, np.float32)))
-    assert hearing.phones == ()
-    assert max(GopScorer().score(hearing, ["θ", "ɪ", "n"]).scores) < 0.2
+    recognition = default_phone_recognizer().recognize(
+        Audio(level * np.random.default_rng(0).standard_normal(16_000, np.float32))
+    )
+    assert recognition.phones == ()
+    assert max(GopScorer().score(recognition, ["θ", "ɪ", "n"]).scores) < 0.2
 
 
 @pytest.mark.parametrize(
@@ -186,8 +191,8 @@ def test_a_rewritten_convolution_gives_the_same_output(frames, taps, dilation, s
 def test_a_rewritten_voice_sounds_as_the_stock_one(tmp_path, monkeypatch):
     fast, entry = speak("village"), PIPER_VOICES["john"]
     monkeypatch.setenv("L2SIM_CACHE", str(tmp_path))
-    monkeypatch.setattr("l2sim.speech.piper_graph.speed_up_convolutions", lambda graph: None)
-    voice = PiperVoice(ModelFile("rhasspy/piper-voices", entry.file), entry.delivery)
+    monkeypatch.setattr("l2sim.speech.voices.piper_graph.speed_up_convolutions", lambda graph: None)
+    voice = PiperVoice(ModelFile("rhasspy/piper-voices", entry.file), entry)
     plain = voice.speak(Script.from_utterance(pronounce("village")), 0)
     assert fast.phones == plain.phones and fast.audio.samples == pytest.approx(plain.audio.samples, abs=2e-4)
 
@@ -195,5 +200,5 @@ def test_a_rewritten_voice_sounds_as_the_stock_one(tmp_path, monkeypatch):
 @pytest.mark.parametrize("voice", ["john", "cori"])
 def test_vocoding_in_pieces_leaves_no_seam(voice, monkeypatch):
     whole = speak("village", voice).audio.samples
-    monkeypatch.setattr("l2sim.speech.piper.VOCODED_FRAMES", 25)
+    monkeypatch.setattr("l2sim.speech.voices.piper.VOCODED_FRAMES", 25)
     np.testing.assert_allclose(speak("village", voice).audio.samples, whole, atol=2e-4, strict=True)

@@ -1,11 +1,11 @@
-import inspect
 import shutil
 from pathlib import Path
 
 import pytest
 
 import l2sim
-from l2sim.api.study import COMMANDS, _checked_keys, _read_steps
+from l2sim.jobs.study import COMMANDS, _read_steps
+from l2sim.jobs.tools.settings import StudySettings
 
 STUDIES = Path(__file__).parent.parent / "experiments" / "studies"
 FIRST_STEP = '[[step]]\ncommand = "simulate"\nl1 = "french"\nchannel = "calibrated"\nout = "first"\n'
@@ -13,7 +13,7 @@ FIRST_STEP = '[[step]]\ncommand = "simulate"\nl1 = "french"\nchannel = "calibrat
 
 @pytest.mark.parametrize("path", sorted(STUDIES.glob("*.toml")), ids=lambda path: path.stem)
 def test_the_example_studies_are_valid(path):
-    assert list(_read_steps(path))
+    assert list(_read_steps(StudySettings(path)))
 
 
 def test_a_study_runs_from_its_own_folder(cli, tmp_path):
@@ -34,7 +34,8 @@ def test_a_study_runs_from_its_own_folder(cli, tmp_path):
             'command = "compare"\nl1 = "fr"\nout = "x"\nlearnrs = 3',
             "step 2: Unknown key 'learnrs'. Did you mean 'learners'",
         ),
-        ('command = "compare"\nl1 = "fr"\nout = "x"\nlearners = "many"', "the key 'learners' cannot be 'many'"),
+        ('command = "compare"\nl1 = "fr"\nout = "x"\nlearners = "many"', "learners must be a whole number, not 'many'"),
+        ('command = "compare"\nl1 = "fr"\nout = "x"\nlearners = 1', "learners must be between 2"),
         ('command = "compare"\nl1 = "fr"', "the key 'out' is missing"),
         ('command = "compair"', "Did you mean 'compare'\\?$"),
         ('comand = "compare"', "it has comand"),
@@ -56,9 +57,33 @@ def test_a_step_that_fails_keeps_the_earlier_ones(tmp_path):
 
 
 @pytest.mark.parametrize("command", COMMANDS)
-def test_any_commands_keys_can_be_checked(command):
-    for call in (getattr(l2sim, name) for name in COMMANDS[command]):
-        keys = [name for name, each in inspect.signature(call).parameters.items() if each.default is each.empty]
-        _checked_keys(call, dict.fromkeys(keys, "text"))
-        with pytest.raises(l2sim.L2simError, match="Unknown key"):
-            _checked_keys(call, {"typo": 1})
+def test_any_commands_keys_are_checked(command, tmp_path):
+    (tmp_path / "study.toml").write_text(f'command = "{command}"\ntypo = 1')
+    with pytest.raises(l2sim.L2simError, match="Unknown key 'typo'"):
+        l2sim.run(tmp_path / "study.toml")
+
+
+STRATEGY = """
+import os, l2sim
+class Own:
+    def act(self, progress):
+        assert os.getcwd() == {working!r}
+        return l2sim.Action(progress.planned, attempt={attempt})
+"""
+
+
+def test_each_study_has_its_own_files_and_plug_ins_and_the_working_folder_stays(tmp_path):
+    for name, attempt in (("first", True), ("second", False)):
+        (folder := tmp_path / name).mkdir()
+        (folder / "study_strategy.py").write_text(STRATEGY.format(working=str(Path.cwd()), attempt=attempt))
+        (folder / "words.txt").write_text(name)
+        (folder / "m.csv").write_text("id,audio,text\na,a.wav,one word\n")
+        (folder / "said.txt").write_text("a one bird\n")
+        l2sim.new_profile("polish", folder / "own.toml")
+        steps = FIRST_STEP.replace('"french"', '"own.toml"\nwords = "words.txt"\nstrategy = "study_strategy:Own"')
+        steps += '[[step]]\ncommand = "audit"\nmanifest = "m.csv"\nasr = "said.txt"\nout = "audit"'
+        (folder / "study.toml").write_text(steps)
+        lesson, audit = l2sim.run(folder / "study.toml")
+        assert (lesson.out, lesson.result.l1, lesson.result.items[0].text) == (folder / "first", "polish", name)
+        assert (lesson.result.turns[0].score is not None) == attempt
+        assert (audit.result.results[0].asr, audit.result.results[0].wer) == ("said.txt", 0.5)

@@ -13,12 +13,12 @@ from scipy import stats
 import l2sim
 from l2sim import Action
 from l2sim.accents.languages import load_profile
-from l2sim.agents.checking import load_strategy
-from l2sim.agents.cohort import Traits
+from l2sim.agents.learner.cohort import Traits
 from l2sim.agents.strategies import BUILT_IN
-from l2sim.api.strategies import _plans
+from l2sim.agents.teacher.teaching_action import load_strategy
 from l2sim.corpus.tables import read_table
-from l2sim.evaluation.study import estimate
+from l2sim.evaluation.effects import estimate
+from l2sim.jobs.tools.strategies import _plans
 from l2sim.simulator.calibrated import CalibratedChannel
 from l2sim.simulator.environment import MOVES
 from l2sim.simulator.lesson import read_items
@@ -179,6 +179,6 @@ def test_the_environment_passes_gymnasiums_checker_and_rewards_teaching():
 def test_processes_give_what_threads_give(tmp_path, monkeypatch):
     options = SMALL | {"learners": 5, "strategies": "recast,spaced"}
     on_threads = l2sim.compare("french", tmp_path / "threads", workers=1, **options)
-    monkeypatch.setattr("l2sim.simulator.sweep.TURNS_A_PROCESS", 1)
-    monkeypatch.setattr("l2sim.runtime.pool.ordered_map", None)
+    monkeypatch.setattr("l2sim.jobs.compare.job.TURNS_A_PROCESS", 1)
+    monkeypatch.setattr("l2sim.runtime.executor.ordered_map", None)
     assert l2sim.compare("french", tmp_path / "processes", workers=2, **options) == on_threads

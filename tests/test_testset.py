@@ -11,12 +11,8 @@ import l2sim
 from l2sim.accents.speaker import Edit
 from l2sim.accents.verification import verify
 from l2sim.speech.audio import Audio, read_audio
-from l2sim.speech.ears import default_ears
-from tests.conftest import SENTENCES
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+from l2sim.speech.phone_recognizer import default_phone_recognizer
+from tests.conftest import SENTENCES, contents
 
 
 def test_every_clip_has_a_control_and_true_labels(accented_set):
@@ -63,8 +59,10 @@ def test_verification_accepts_the_clip_and_rejects_its_control_and_silence(accen
             edits = [Edit(phone.canonical, phone.realized) for phone in clip.phones]
             control = read_audio(accented_set.folder / "audio" / f"{clip.control}.wav")
             verdicts["own"] += [phone.verified for phone in clip.phones]
-            verdicts["control"] += verify(edits, default_ears().hear(control).phones)
-            verdicts["silence"] += verify(edits, default_ears().hear(Audio(0 * control.samples)).phones)
+            verdicts["control"] += verify(edits, default_phone_recognizer().recognize(control).phones)
+            verdicts["silence"] += verify(
+                edits, default_phone_recognizer().recognize(Audio(0 * control.samples)).phones
+            )
     shares = {name: np.mean([verdict for verdict in each if verdict is not None]) for name, each in verdicts.items()}
     assert shares["own"] > 0.65 and shares["control"] < 0.12 and shares["silence"] == 0
 
@@ -126,7 +124,7 @@ def test_a_killed_run_resumes_to_the_same_bytes_on_other_workers(tmp_path, cli):
     process.wait()
     assert not (tmp_path / "killed/metadata.jsonl").exists()
     with (tmp_path / "killed/.progress.jsonl").open("a") as journal:
-        journal.write('{"clips": [{"id')
+        journal.write('{"stage": "Speaking", "ke')
     first = min(done, key=lambda path: path.stat().st_mtime_ns)
     written = first.stat().st_mtime_ns
 

@@ -10,7 +10,7 @@ import typer
 
 from l2sim.accents.confusions import SHIPPED_FILE, confusion_key, measure_confusions
 from l2sim.accents.languages import BUILT_IN, load_profile
-from l2sim.speech.voices import LEARNER_VOICE, load_voice
+from l2sim.speech.voices.registry import LEARNER_VOICE, load_voice
 
 
 def main(kokoro_voices: Path) -> None:

@@ -1,4 +1,4 @@
-"""Counts L2-ARCTIC's errors into the shipped pool and the six fitted profiles.
+"""Counts L2-ARCTIC's errors into the shipped pooled counts and the six fitted profiles.
 
 python -m experiments.accents.fit DATA
 """
@@ -9,9 +9,10 @@ from statistics import mean, median
 
 import typer
 
-from l2sim.accents.fitted import fit_pool, with_counts
+from experiments.accents.pooling import fit_pooled_counts, to_json
+from l2sim.accents.fitted import with_counts
 from l2sim.accents.languages import load_profile, profile_path
-from l2sim.accents.pool import POOL_FILE
+from l2sim.accents.pooled_counts import POOLED_COUNTS_FILE
 from l2sim.corpus.annotations import read_annotations
 from l2sim.corpus.manifest import read_manifest
 from l2sim.corpus.tables import read_table
@@ -34,10 +35,10 @@ def main(data: Path) -> None:
     pace = paces(table, data / "cmu_arctic/manifest.tsv")
     annotations = read_annotations(table)
     profiles = {l1: load_profile(l1) for l1 in sorted({annotation.l1 for annotation in annotations})}
-    pool = fit_pool(profiles, annotations)
-    POOL_FILE.write_text(pool.to_json(), encoding="utf-8")
+    pooled = fit_pooled_counts(profiles, annotations)
+    POOLED_COUNTS_FILE.write_text(to_json(pooled), encoding="utf-8")
     for l1, profile in profiles.items():
-        fitted = with_counts(profile, [annotation for annotation in annotations if annotation.l1 == l1], pool)
+        fitted = with_counts(profile, [annotation for annotation in annotations if annotation.l1 == l1], pooled)
         rhythm = profile.rhythm.model_copy(update={"pace": pace[l1]})
         fitted.model_copy(update={"rhythm": rhythm}).save(profile_path(l1))
 

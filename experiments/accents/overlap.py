@@ -14,11 +14,11 @@ from statistics import mean
 import numpy as np
 import typer
 
-from l2sim.accents.annotations import error_counts, overlap
-from l2sim.accents.fitted import FittedModel, fit_pool, with_counts
+from experiments.accents.pooling import fit_pooled_counts
+from l2sim.accents.annotations import error_counts, overlap, simulated_errors, speaker_overlap
+from l2sim.accents.fitted import FittedModel, with_counts
 from l2sim.accents.languages import load_profile
 from l2sim.accents.methods import load_method
-from l2sim.accents.realism import simulated_errors, speaker_overlap
 from l2sim.accents.speaker import Speaker
 from l2sim.corpus.annotations import read_annotations
 
@@ -35,7 +35,7 @@ def main(data: Path = typer.Argument(Path("../shared/data"))) -> None:  # noqa: 
     shipped = {l1: load_profile(l1) for l1 in sorted({annotation.l1 for annotation in annotations})}
     # Only the inventory is kept: the similarity rows were written with these speakers in view.
     bare = {l1: type(profile)(name=l1, inventory=profile.inventory) for l1, profile in shipped.items()}
-    pools = {l1: fit_pool(bare, [each for each in annotations if each.l1 != l1]) for l1 in bare}
+    pools = {l1: fit_pooled_counts(bare, [each for each in annotations if each.l1 != l1]) for l1 in bare}
 
     rows = defaultdict(lambda: defaultdict(list))
     for name, own in speakers.items():

@@ -15,7 +15,7 @@ from l2sim.accents.speaker import Edit
 from l2sim.accents.verification import verify
 from l2sim.corpus.texts import read_lines
 from l2sim.speech.audio import read_audio
-from l2sim.speech.ears import default_ears
+from l2sim.speech.phone_recognizer import default_phone_recognizer
 
 
 def main(
@@ -30,7 +30,9 @@ def main(
     texts = [line.text for line in read_lines(data / "text/harvard_sentences.txt")[first : first + lines]]
     totals, missed, accepted = defaultdict(Counter), Counter(), Counter()
     with tempfile.TemporaryDirectory() as folder:
-        heard = cache(lambda name: default_ears().hear(read_audio(f"{folder}/audio/{name}.wav")).phones)
+        heard = cache(
+            lambda name: default_phone_recognizer().recognize(read_audio(f"{folder}/audio/{name}.wav")).phones
+        )
         for clip in l2sim.testset(
             texts, l1, folder, speakers=len(voice.split(",")), voice=voice, condition=condition
         ).clips():

@@ -13,7 +13,7 @@ import typer
 
 import l2sim
 from experiments import archive
-from l2sim.evaluation.audit.scored import word_blocks
+from l2sim.evaluation.asr.scored import word_blocks
 from l2sim.runtime.files import read_json_lines, slug
 
 VOICES = "john,ljspeech,john@0.92,ljspeech@0.9,john@1.08,ljspeech@1.06,john@0.86,ljspeech@0.84"

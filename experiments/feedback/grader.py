@@ -18,20 +18,20 @@ from l2sim.assessment.grading.grader import PARTS, SHIPPED, Grader
 from l2sim.assessment.grading.training import Graded, accuracy_of, fit_grader
 from l2sim.assessment.grading.views import TextEncoder, delivery_of
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.pool import Pool
+from l2sim.runtime.executor import Executor
 from l2sim.runtime.torch_models import check_device
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.asr.choices import FEEDBACK_ASR
 from l2sim.speech.asr.sources import find_source
-from l2sim.speech.asr.transcribing import TranscriptCache, transcribe_recordings
-from l2sim.speech.ears import default_ears
+from l2sim.speech.asr.transcribing import asr_input, transcribe
+from l2sim.speech.phone_recognizer import default_phone_recognizer
 
 app = typer.Typer()
 
 
 def answers_of(data: Path, cache: Path, split: str, every: int) -> list[Graded]:
-    recordings, ears = corpus.recordings(data, split), default_ears()
-    heard = transcribe_recordings(recordings[::every], TranscriptCache(find_source(FEEDBACK_ASR)), Pool())
+    recordings, recognizer = corpus.recordings(data, split), default_phone_recognizer()
+    heard = transcribe([*map(asr_input, recordings[::every])], find_source(FEEDBACK_ASR), Executor())
     encodings = dict(
         zip(recordings[::every], TextEncoder().encode([each.transcript.text for each in heard]), strict=True)
     )
@@ -43,7 +43,7 @@ def answers_of(data: Path, cache: Path, split: str, every: int) -> list[Graded]:
             return Graded(
                 recording.speaker,
                 grade,
-                delivery_of(ears.from_layers(corpus.SOME_SOUND, layers)),
+                delivery_of(recognizer.from_layers(corpus.SOME_SOUND, layers)),
                 encodings.get(recording),
             )
         except InputError:

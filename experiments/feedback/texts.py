@@ -5,7 +5,7 @@ import re
 import zlib
 from pathlib import Path
 
-from experiments.ears.planting import prompts
+from experiments.phone_recognizer.planting import prompts
 from l2sim.corpus.manifest import read_manifest
 
 EVERYDAY = Path(__file__).with_name("everyday.txt")

@@ -16,8 +16,8 @@ from l2sim.assessment.segments import Segments, segments_of
 from l2sim.corpus.manifest import Recording, read_manifest
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.audio import Audio, read_audio
-from l2sim.speech.ears import Ears
 from l2sim.speech.encoder import Encoder
+from l2sim.speech.phone_recognizer import PhoneRecognizer
 
 FOLDS = 5
 SENTENCE_LABELS = ("accuracy", "fluency", "prosodic", "total")
@@ -43,8 +43,8 @@ def fold_of(recording: Recording) -> int:
     return zlib.crc32(recording.speaker.encode()) % FOLDS
 
 
-def cached_segments(ears: Ears, layers: np.ndarray) -> Segments:
-    return segments_of(ears.from_layers(SOME_SOUND, layers.astype(np.float32)))
+def cached_segments(recognizer: PhoneRecognizer, layers: np.ndarray) -> Segments:
+    return segments_of(recognizer.from_layers(SOME_SOUND, layers.astype(np.float32)))
 
 
 def main(data: Path, cache: Path, split: str, workers: int = 2) -> None:

@@ -15,7 +15,7 @@ from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 
 import l2sim
-from experiments.ears import native
+from experiments.phone_recognizer import native
 from experiments.scorer import corpus
 from l2sim.assessment.learned import WEIGHTS, LearnedScorer
 from l2sim.assessment.scores import Score
@@ -23,7 +23,7 @@ from l2sim.assessment.tagging import score_of
 from l2sim.assessment.targets import targets_of
 from l2sim.corpus.manifest import Recording
 from l2sim.runtime.workers import ordered_map
-from l2sim.speech.ears import default_ears
+from l2sim.speech.phone_recognizer import default_phone_recognizer
 
 app = typer.Typer()
 MEASURES = {"accuracy": "accuracy", "fluency": "fluency", "prosody": "prosodic"}
@@ -31,10 +31,10 @@ MEASURES = {"accuracy": "accuracy", "fluency": "fluency", "prosody": "prosodic"}
 
 def cached_scores(recordings: list[Recording], folder: Path, weights: Path = WEIGHTS) -> list[Score]:
     """What `score` gives, from the cached encoder passes."""
-    ears, scorer = default_ears(), LearnedScorer(weights)
+    recognizer, scorer = default_phone_recognizer(), LearnedScorer(weights)
 
     def one(recording: Recording) -> Score:
-        segments = corpus.cached_segments(ears, np.load(folder / f"{recording.id}.npy"))
+        segments = corpus.cached_segments(recognizer, np.load(folder / f"{recording.id}.npy"))
         return score_of(
             recording, 0, segments, scorer.judge(segments, targets_of(recording.text, recording.phones)), str
         )

@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from experiments.ears import native
-from experiments.ears.planting import substitute
+from experiments.phone_recognizer import native
+from experiments.phone_recognizer.planting import substitute
 from experiments.scorer import corpus
 from l2sim.assessment.evidence import evidence_of, passages
 from l2sim.assessment.reading import line_up
@@ -20,7 +20,7 @@ from l2sim.assessment.targets import Target, targets_of
 from l2sim.phonology.phones import PHONES, symbols
 from l2sim.runtime.seeds import generator
 from l2sim.runtime.workers import ordered_map
-from l2sim.speech.ears import Ears
+from l2sim.speech.phone_recognizer import PhoneRecognizer
 from l2sim.speech.script import Sound
 
 NO_LABEL = np.nan
@@ -83,11 +83,11 @@ def examples_of(name: str, kind: str, fold: int, rated: Rated, segments: Segment
             yield Example(name, kind, fold, evidence, phones, rated.words[said], rated.sentence)
 
 
-def all_examples(data: Path, cache: Path, ears_cache: Path) -> list[Example]:
-    ears, learners = Ears(), corpus.recordings(data, "train")
+def all_examples(data: Path, cache: Path, recognizer_cache: Path) -> list[Example]:
+    recognizer, learners = PhoneRecognizer(), corpus.recordings(data, "train")
 
     def variations(name: str, kind: str, fold: int, rated: Rated, layers: np.ndarray) -> list[Example]:
-        rng, segments = generator(0, name), corpus.cached_segments(ears, layers)
+        rng, segments = generator(0, name), corpus.cached_segments(recognizer, layers)
         versions = [] if kind == "learner" and rng.random() < 0.7 else [(f"planted {kind}", planted(rated, 0.08, rng))]
         if kind in ("learner", "native") and rng.random() < 0.25:
             size = round(len(rated.targets) * rng.uniform(0.5, 1.3)) + 1
@@ -111,7 +111,7 @@ def all_examples(data: Path, cache: Path, ears_cache: Path) -> list[Example]:
         return variations(recording.id, "learner", corpus.fold_of(recording), rated, layers)
 
     def reader(recording) -> list[Example]:
-        layers = np.load(ears_cache / "native" / f"{recording.id}.npy")
+        layers = np.load(recognizer_cache / "native" / f"{recording.id}.npy")
         fold = 0 if recording.speaker in native.DEV_SPEAKERS else -1
         return variations(recording.id, "native", fold, uniform(targets_of(recording.text), 1), layers)
 
@@ -131,8 +131,8 @@ def all_examples(data: Path, cache: Path, ears_cache: Path) -> list[Example]:
         return variations(path.stem, "made", -1, rated, file["features"]) if phones else []
 
     files = (
-        sorted((ears_cache / "made").glob("*word*.npz"))[::7]
-        + sorted((ears_cache / "made").glob("*sentence*.npz"))[::3]
+        sorted((recognizer_cache / "made").glob("*word*.npz"))[::7]
+        + sorted((recognizer_cache / "made").glob("*sentence*.npz"))[::3]
     )
     readers = native.recordings(data, "dev") + native.recordings(data, "train")[::2]
     jobs = [(learner, learners), (reader, readers), (made, files)]

@@ -20,14 +20,14 @@ from l2sim.evaluation.distances import Frames
 from l2sim.phonology.g2p import pronounce
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.audio import Audio, read_audio
-from l2sim.speech.ears import default_ears
+from l2sim.speech.phone_recognizer import default_phone_recognizer
 
 HARD_PHONES = {"θ", "ð", "v", "z", "ɹ", "l", "ɪ", "æ"}
 SPEAKERS = 4
 
 
 def frames_of(audio: Audio) -> Frames:
-    return Frames.from_hearing(default_ears().hear(audio))
+    return Frames.from_recognition(default_phone_recognizer().recognize(audio))
 
 
 def main(data: Path, work: Path, kokoro_voices: Path, voice: str = "zf_xiaoni") -> None:

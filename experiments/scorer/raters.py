@@ -1,6 +1,6 @@
 """Agreement among speechocean762's five raters, with our scorer as a sixth that never heard the speaker.
 
-python -m experiments.scorer.raters DATA CACHE EARS_CACHE
+python -m experiments.scorer.raters DATA CACHE RECOGNIZER_CACHE
 
 It trains one small scorer for each fold of speakers, so it does a little worse than the shipped ensemble.
 """
@@ -18,13 +18,15 @@ from l2sim.corpus.tables import read_table, write_csv
 from l2sim.runtime.workers import ordered_map
 
 
-def main(data: Path, cache: Path, ears_cache: Path, epochs: int = 4) -> None:
-    examples, table = train.cached_examples(data, cache, ears_cache), data / "speechocean762/raters.tsv"
+def main(data: Path, cache: Path, recognizer_cache: Path, epochs: int = 4) -> None:
+    examples, table = train.cached_examples(data, cache, recognizer_cache), data / "speechocean762/raters.tsv"
     columns = ["id", "rater", *corpus.SENTENCE_LABELS]
     rows = [[row[name] for name in columns] for row in read_table(table, columns)]
     folds = range(corpus.FOLDS)
     networks = list(
-        ordered_map(lambda fold: train.train_one([each for each in examples if each.fold != fold], epochs, fold), folds)
+        ordered_map(
+            lambda fold: train.train_one([each for each in examples if each.fold != fold], epochs, fold, "cpu"), folds
+        )
     )
     for fold, network in zip(folds, networks, strict=True):
         train.export(Ensemble([network]), examples[0], cache / "fold.onnx")

@@ -1,8 +1,8 @@
 """Trains the scorer on speechocean762's `train/`, and writes it as ONNX.
 
-python -m experiments.scorer.train DATA CACHE EARS_CACHE OUT.onnx [--hold-out FOLD] [--device cuda]
+python -m experiments.scorer.train DATA CACHE RECOGNIZER_CACHE OUT.onnx [--hold-out FOLD] [--device cuda]
 
-With `--hold-out`, that fold's speakers are left out and reported on. EARS_CACHE is the phone recogniser's.
+With `--hold-out`, that fold's speakers are left out and reported on. RECOGNIZER_CACHE is the phone recogniser's.
 """
 
 import pickle
@@ -107,18 +107,18 @@ def export(ensemble: Ensemble, example: Example, out: Path) -> None:
         )
 
 
-def cached_examples(data: Path, cache: Path, ears_cache: Path) -> list[Example]:
+def cached_examples(data: Path, cache: Path, recognizer_cache: Path) -> list[Example]:
     """Delete `examples.pickle` after a change to the recogniser, the alignment or the evidence."""
     path = cache / "examples.pickle"
     if not path.exists():
-        path.write_bytes(pickle.dumps(all_examples(data, cache, ears_cache)))
+        path.write_bytes(pickle.dumps(all_examples(data, cache, recognizer_cache)))
     return pickle.loads(path.read_bytes())
 
 
 def main(
     data: Path,
     cache: Path,
-    ears_cache: Path,
+    recognizer_cache: Path,
     out: Path,
     hold_out: int | None = None,
     members: int = 2,
@@ -126,7 +126,7 @@ def main(
     device: str = "cpu",
 ) -> None:
     device = check_device(device)
-    examples = cached_examples(data, cache, ears_cache)
+    examples = cached_examples(data, cache, recognizer_cache)
     kept = [example for example in examples if example.fold != hold_out]
     ensemble = Ensemble(list(ordered_map(lambda seed: train_one(kept, epochs, seed, device), range(members))))
     report(ensemble, [example for example in examples if example.fold == hold_out])

@@ -19,15 +19,15 @@ import l2sim
 from l2sim.runtime.hub import ModelFile
 from l2sim.speech.audio import Audio, read_audio
 from l2sim.speech.encoder import BACKBONE
-from l2sim.speech.phone_map import BRITISH, phrase_symbols
 from l2sim.speech.script import Script, Sound
-from l2sim.speech.voices import PIPER_VOICES
+from l2sim.speech.voices.phone_map import BRITISH, phrase_symbols
+from l2sim.speech.voices.registry import PIPER_VOICES
 
 
 class StockPiper:
     def __init__(self, name: str) -> None:
         entry = PIPER_VOICES[name]
-        self.carrier = entry.delivery.carrier
+        self.carrier = entry.carrier
         self.session = onnxruntime.InferenceSession(ModelFile("rhasspy/piper-voices", entry.file).fetch())
         self.ids = json.loads(ModelFile("rhasspy/piper-voices", f"{entry.file}.json").fetch().read_text())[
             "phoneme_id_map"

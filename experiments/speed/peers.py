@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from l2sim.runtime.hub import ModelFile, model_folder
-from l2sim.speech.voices import PIPER_VOICES, TEACHER_VOICE
+from l2sim.speech.voices.registry import PIPER_VOICES, TEACHER_VOICE
 
 
 @cache

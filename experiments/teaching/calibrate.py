@@ -16,11 +16,10 @@ from scipy.special import ndtr, ndtri
 from sklearn.linear_model import LogisticRegression
 
 from l2sim.accents.languages import load_profile
-from l2sim.agents.checking import load_strategy
-from l2sim.agents.cohort import Traits
+from l2sim.agents.learner.cohort import Traits
 from l2sim.agents.messages import Action
-from l2sim.agents.teacher import Teacher
-from l2sim.agents.tracing import KnowledgeTracer
+from l2sim.agents.teacher.feedback_generator import FeedbackGenerator
+from l2sim.agents.teacher.teaching_action import load_strategy
 from l2sim.assessment.gop import PASS_SCORE, GopScorer
 from l2sim.corpus.texts import HARD_WORDS, TRANSFER_WORDS
 from l2sim.phonology.phones import CLASSES, NOTHING, PHONES
@@ -30,8 +29,8 @@ from l2sim.simulator.calibrated import EXACT, MEASUREMENTS, NEAR, states_of
 from l2sim.simulator.lesson import as_item, read_items
 from l2sim.simulator.matching import against_targets
 from l2sim.simulator.trial import Cohort, Trial
-from l2sim.speech.ears import default_ears
-from l2sim.speech.voices import LEARNER_VOICE, lesson_voices
+from l2sim.speech.phone_recognizer import default_phone_recognizer
+from l2sim.speech.voices.registry import LEARNER_VOICE, lesson_voices
 
 L1S = ("mandarin", "korean", "spanish")
 WORDS_A_LESSON, TURNS_A_LESSON, LEARNERS = 24, 130, 3
@@ -77,7 +76,7 @@ def smoothed(counts: np.ndarray, prior: np.ndarray, weight: float) -> np.ndarray
 
 
 def teacher_side(channel: AcousticChannel, words: list) -> dict:
-    teacher, measured = Teacher([*map(as_item, words)], 1, KnowledgeTracer(1), None), []
+    teacher, measured = FeedbackGenerator([*map(as_item, words)]), []
     for voice in range(len(lesson_voices())):
         # The first voice does most of the teaching, so all three of its renditions are measured.
         items = (
@@ -90,7 +89,7 @@ def teacher_side(channel: AcousticChannel, words: list) -> dict:
             heard_as(channel, teacher.say(items, renditions, np.full(len(items), -1), np.full(len(items), voice)))
         )
     pooled = smoothed(sum(counts for counts, _ in measured), np.eye(CLASSES), 2)
-    phones = Teacher([Word(phone, (phone,), (1,)) for phone in PHONES], 1, KnowledgeTracer(1), None)
+    phones = FeedbackGenerator([Word(phone, (phone,), (1,)) for phone in PHONES])
     items = np.tile(np.arange(NOTHING), 2)
     plan = Action(
         items,
@@ -167,8 +166,8 @@ def learner_side(channel: AcousticChannel, words: list) -> dict:
 
 def main(data: Path) -> None:
     words = everyday_words(data, WORDS_A_LESSON * len(L1S))
-    with AcousticChannel(lesson_voices(), LEARNER_VOICE, default_ears(), GopScorer(), 1000) as channel:
-        measured = teacher_side(channel, words) | learner_side(channel, words)
+    channel = AcousticChannel(lesson_voices(), LEARNER_VOICE, default_phone_recognizer(), GopScorer(), 1000)
+    measured = teacher_side(channel, words) | learner_side(channel, words)
     print(
         "heard as itself, by voice:",
         [round(each.diagonal().mean(), 3) for each in (*measured["in_words"], measured["alone"])],

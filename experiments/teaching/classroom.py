@@ -15,7 +15,7 @@ import typer
 import l2sim
 from l2sim import Action
 from l2sim.corpus.tables import read_table
-from l2sim.evaluation.study import estimate
+from l2sim.evaluation.effects import estimate
 
 L1S = "mandarin,french,korean,japanese,spanish"
 

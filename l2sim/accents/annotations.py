@@ -1,15 +1,19 @@
-"""What real speakers were heard to say, matched to the sites of our own reading of the text."""
+"""What real speakers were heard to say, matched to our own reading of the text and to a method's errors."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from l2sim.accents.contexts import Site, sites_of
-from l2sim.accents.profile import DELETED
+from l2sim.accents.options import Method
+from l2sim.accents.profile import DELETED, Profile
+from l2sim.accents.speaker import Speaker
 from l2sim.corpus.annotations import UNCLEAR, Annotation
 from l2sim.phonology.alignment import align_phones
+from l2sim.phonology.articulation import nearest_english
 from l2sim.phonology.phones import phoneme
 
+DRAWS = 10
 Change = tuple[str | None, str | None]
 """A canonical phone and what it became, with None on the missing side."""
 
@@ -21,7 +25,7 @@ class Observation:
     """The wrong or added phone, `DELETED`, or None where nothing went wrong."""
 
 
-def observe(annotation: Annotation) -> Iterator[Observation]:
+def observe(annotation: Annotation, repeats: int = 1) -> Iterator[Observation]:
     """Skips sites where the annotators expected another variant of the word, or heard no English phone."""
     said: list[Change] = []
     added_after: dict[int, str | None] = {}
@@ -31,7 +35,7 @@ def observe(annotation: Annotation) -> Iterator[Observation]:
         else:
             added_after.setdefault(len(said) - 1, realized)
     theirs = [canonical or "" for canonical, _ in said]
-    partner = dict(align_phones(annotation.utterance.phones, theirs))
+    partner = dict(align_phones(annotation.utterance.phones, theirs, repeats))
     offset = 0
     for word, sites in zip(annotation.utterance.words, sites_of(annotation.utterance), strict=True):
         for site in sites:
@@ -42,16 +46,14 @@ def observe(annotation: Annotation) -> Iterator[Observation]:
                 heard = said[at][1] or DELETED
                 outcome = None if phoneme(heard) == phoneme(site.phone) else heard
             elif site.key.startswith("+"):
-                outcome = (
-                    added_after.get(at - 1) if at == 0 or _is_prothesis(site.phone, added_after.get(at - 1)) else None
-                )
+                added = added_after.get(at - 1)
+                outcome = added if at == 0 or _is_prothesis(site.phone, added) else None
             else:
                 next_word_start = "" if site.following or at + 1 == len(theirs) else theirs[at + 1]
                 outcome = None if _is_prothesis(next_word_start, added_after.get(at)) else added_after.get(at)
             if outcome != UNCLEAR:
-                yield Observation(
-                    site, "ə" if outcome == "ʌ" and (site.is_gap or site.place != "stressed") else outcome
-                )
+                is_weak = site.is_gap or site.place != "stressed"
+                yield Observation(site, "ə" if outcome == "ʌ" and is_weak else outcome)
         offset += len(word.phones)
 
 
@@ -69,3 +71,19 @@ def overlap(first: Counter[Change], second: Counter[Change]) -> float:
     """The sum, over kinds of error, of the smaller of its shares of the two sets of errors."""
     first_total, second_total = first.total(), second.total()
     return sum(min(first[change] / first_total, second[change] / second_total) for change in first & second)
+
+
+def simulated_errors(speaker: Speaker, annotations: Sequence[Annotation]) -> Counter[Change]:
+    """In English categories, as the annotators wrote them."""
+    edits = (edit for annotation in annotations for edit in speaker.accent(annotation.utterance).edits)
+    return error_counts((edit.canonical, edit.realized and nearest_english(edit.realized)) for edit in edits)
+
+
+def speaker_overlap(
+    profile: Profile, method: Method, annotations: Sequence[Annotation], seed: int = 0
+) -> tuple[float, float]:
+    """One real speaker's overlap with several simulated speakers together, and with each alone on average."""
+    real = error_counts(change for annotation in annotations for change in annotation.changes)
+    speakers = (Speaker(profile, method, seed=seed, number=number) for number in range(DRAWS))
+    drawn = [simulated_errors(speaker, annotations) for speaker in speakers]
+    return overlap(real, sum(drawn, Counter())), sum(overlap(real, each) for each in drawn) / DRAWS

@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections import Counter, defaultdict
+from pathlib import Path
 
 from l2sim.accents.l1_reading import L1Reading
 from l2sim.accents.languages import DATA
@@ -15,6 +16,7 @@ from l2sim.phonology.dictionary import look_up, plain_words
 from l2sim.phonology.g2p import pronounce
 from l2sim.phonology.phones import PHONES, phoneme
 from l2sim.runtime.cache import remembered
+from l2sim.runtime.plugins import Plugin
 from l2sim.runtime.seeds import generator
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.script import Voice
@@ -34,13 +36,13 @@ def probe_lines() -> list[str]:
 
 
 def measure_confusions(profile: Profile, voice: Voice) -> Confusions:
-    from l2sim.speech.ears import default_ears
+    from l2sim.speech.phone_recognizer import default_phone_recognizer
 
-    speaker, ears = Speaker(profile, L1Reading(profile)), default_ears()
+    speaker, recognizer = Speaker(profile, L1Reading(profile)), default_phone_recognizer()
     readings = [(utterance.phones, script_of(speaker.accent(utterance))) for utterance in map(pronounce, probe_lines())]
     counts: dict[str, Counter[str]] = defaultdict(Counter)
-    hearings = ordered_map(lambda reading: ears.hear(voice.speak(reading[1], 0).audio).phones, readings)
-    for (canonical, _), heard in zip(readings, hearings, strict=True):
+    recognitions = ordered_map(lambda reading: recognizer.recognize(voice.speak(reading[1], 0).audio).phones, readings)
+    for (canonical, _), heard in zip(readings, recognitions, strict=True):
         for first, second in align_phones(canonical, heard):
             if first is not None:
                 counts[canonical[first]][DELETED if second is None else heard[second]] += 1
@@ -53,17 +55,17 @@ def confusion_key(profile: Profile) -> str:
     return f"{profile.spelling}-{digest}"
 
 
-def confusion_replacements(profile: Profile) -> Replacements:
+def confusion_replacements(profile: Profile, folder: Path) -> Replacements:
     """Shipped for the built-in languages; measured once, and cached, for others."""
     confusions = json.loads(SHIPPED_FILE.read_text(encoding="utf-8")).get(confusion_key(profile))
     if confusions is None:
-        from l2sim.speech.voices import LEARNER_VOICE, load_voice
+        from l2sim.speech.voices.registry import LEARNER_VOICE, load_voice, voice_name
 
         L1Reading(profile)  # refuses a language with no Latin spelling before any model is fetched
-        voice = profile.voice or LEARNER_VOICE
-        confusions = remembered(
-            "confusions-v1", confusion_key(profile), lambda: measure_confusions(profile, load_voice(voice))
-        )
+        voice = voice_name(profile.voice or LEARNER_VOICE, folder)
+        own = load_voice(voice).digest if profile.voice else ""
+        key = confusion_key(profile) + (own.digest if isinstance(own, Plugin) else own)
+        confusions = remembered("confusions-v1", key, lambda: measure_confusions(profile, load_voice(voice)))
     return {
         phone: {
             None if heard == DELETED else heard: count / sum(row.values())

@@ -63,13 +63,8 @@ def word_sites(word: Word, next_kind: str) -> tuple[Site, ...]:
     for at, (place, letters) in enumerate(zip(_places(word), graphemes(word.text, word.phones), strict=True)):
         previous, phone, following = padded[at : at + 3]
         after = _kind(following) if following else f"word-{next_kind}"
-        features = (
-            f"{place} {length}",
-            f"spelt {letters}",
-            f"after {_kind(previous)}",
-            f"before {after}",
-            f"next {following or 'edge'}",
-        )
+        neighbours = f"after {_kind(previous)}", f"before {after}", f"next {following or 'edge'}"
+        features = f"{place} {length}", f"spelt {letters}", *neighbours
         for key in (f"+{phone}",) * (at == 0) + (phone, f"{phone}+"):
             contexts = tuple(f"{key} {feature}" for feature in features)
             if key == f"{phone}+":
@@ -81,7 +76,5 @@ def word_sites(word: Word, next_kind: str) -> tuple[Site, ...]:
 
 def sites_of(utterance: Utterance) -> list[tuple[Site, ...]]:
     starts = [word.phones[0] for word in utterance.words[1:]] + [""]
-    return [
-        word_sites(word, _kind("" if word.pause else start))
-        for word, start in zip(utterance.words, starts, strict=True)
-    ]
+    next_kinds = (_kind("" if word.pause else start) for word, start in zip(utterance.words, starts, strict=True))
+    return list(map(word_sites, utterance.words, next_kinds))

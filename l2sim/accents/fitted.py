@@ -1,15 +1,15 @@
 """The default accent model: error rates counted on real speakers, scaled by each site's context."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
 from l2sim.accents.annotations import Observation, observe
 from l2sim.accents.contexts import Site, sites_of
-from l2sim.accents.options import Option
-from l2sim.accents.pool import Contexts, Language, Pool, as_rates, default_pool
+from l2sim.accents.options import SiteErrors
+from l2sim.accents.pooled_counts import Contexts, PooledCounts, as_rates, default_pooled_counts
 from l2sim.accents.profile import Counts, Profile
 from l2sim.accents.rules import OUTCOME_INDEX, with_stated_rates
 from l2sim.corpus.annotations import Annotation
@@ -36,19 +36,18 @@ def _effect(site: Site, contexts: Contexts, smoothing: float) -> np.ndarray:
 
 
 class FittedModel:
-    def __init__(self, profile: Profile, pool: Pool | None = None) -> None:
+    def __init__(self, profile: Profile, pooled: PooledCounts | None = None) -> None:
         self._profile = profile
-        self._pool = pool or default_pool()
-        self._pooled_rates = lru_cache(None)(lambda key: self._pool.rates(key, profile))
+        self._pooled = pooled or default_pooled_counts()
+        self._pooled_rates = lru_cache(None)(lambda key: self._pooled.rates(key, profile))
         self.options = lru_cache(1000)(self._options)
         self._option = lru_cache(20_000)(self._site_option)
 
     def rates(self, site: Site) -> np.ndarray:
         """The chance of each wrong outcome at a site, for a typical speaker."""
-        shared = _effect(site, self._pool.contexts, POOLED_SMOOTHING)
-        rates = (
-            with_stated_rates(self._pooled_rates(site.key) * shared, site, self._profile) * self._profile.error_scale
-        )
+        shared = _effect(site, self._pooled.contexts, POOLED_SMOOTHING)
+        borrowed = self._pooled_rates(site.key) * shared
+        rates = with_stated_rates(borrowed, site, self._profile) * self._profile.error_scale
         if counts := self._profile.counts:
             total = counts.sites.get(site.key, 0)
             trust = OWN_SHARE * total / (total + PRIOR_SITES)
@@ -56,33 +55,32 @@ class FittedModel:
             rates = (trust * own + (1 - trust) * rates) * _effect(site, counts.contexts, OWN_SMOOTHING)
         return rates / max(1, rates.sum() / HIGHEST_RATE)
 
-    def _site_option(self, site: Site) -> Option:
+    def _site_option(self, site: Site) -> SiteErrors:
         rates = self.rates(site)
         likely = np.flatnonzero(rates > RAREST)
         outcomes = tuple(None if at == NOTHING else PHONES[at] for at in likely)
-        return Option(None if site.is_gap else site.phone, outcomes, tuple(rates[likely].tolist()))
+        return SiteErrors(None if site.is_gap else site.phone, outcomes, tuple(rates[likely].tolist()))
 
-    def _options(self, utterance: Utterance) -> list[list[Option]]:
+    def _options(self, utterance: Utterance) -> list[list[SiteErrors]]:
         return [[self._option(site) for site in sites] for sites in sites_of(utterance)]
 
 
-def _observations(annotations: Sequence[Annotation]) -> list[Observation]:
-    return [observation for annotation in annotations for observation in observe(annotation)]
+def observations_of(annotations: Sequence[Annotation]) -> list[Observation]:
+    return [observation for annotation in annotations for observation in observe(annotation, len(annotations))]
 
 
-def _count(observations: Sequence[Observation], annotations: Sequence[Annotation]) -> Counts:
+def counts_of(observations: Sequence[Observation], annotations: Sequence[Annotation]) -> Counts:
     errors: dict[str, Counter[str]] = defaultdict(Counter)
     for observation in observations:
         if observation.outcome:
             errors[observation.site.key][observation.outcome] += 1
     sites = Counter(observation.site.key for observation in observations)
     speakers = sorted({annotation.speaker for annotation in annotations})
-    return Counts.model_validate(
-        {"speakers": speakers, "sites": dict(sorted(sites.items())), "errors": dict(sorted(errors.items()))}
-    )
+    tables = {"sites": dict(sorted(sites.items())), "errors": dict(sorted(errors.items()))}
+    return Counts.model_validate({"speakers": speakers, **tables})
 
 
-def _count_contexts(observations: Sequence[Observation], expected: np.ndarray, smoothing: float) -> dict:
+def context_counts(observations: Sequence[Observation], expected: np.ndarray, smoothing: float) -> dict:
     """Takes the kinds of context in turn, each against what the earlier ones already explain."""
     names = list(OUTCOME_INDEX)
     outcomes = np.array([OUTCOME_INDEX.get(observation.outcome or "", -1) for observation in observations])
@@ -96,31 +94,15 @@ def _count_contexts(observations: Sequence[Observation], expected: np.ndarray, s
         matters = np.abs(np.log(factors)) > 0.15
         expected = expected * np.where(matters, factors, 1)[rows]
         for row, outcome in zip(*np.nonzero(matters), strict=True):
-            table[str(contexts[row])][names[outcome]] = (
-                int(seen[row, outcome]),
-                round(float(due[row, outcome]), 1),
-            )
+            table[str(contexts[row])][names[outcome]] = (int(seen[row, outcome]), round(float(due[row, outcome]), 1))
     return dict(sorted(table.items()))
 
 
-def with_counts(profile: Profile, annotations: Sequence[Annotation], pool: Pool | None = None) -> Profile:
-    observations = _observations(annotations)
-    counts = _count(observations, annotations)
+def with_counts(profile: Profile, annotations: Sequence[Annotation], pooled: PooledCounts | None = None) -> Profile:
+    observations = observations_of(annotations)
+    counts = counts_of(observations, annotations)
     plain = profile.model_copy(update={"basis": "fitted", "counts": counts})
-    rates = lru_cache(None)(FittedModel(plain, pool).rates)
+    rates = lru_cache(None)(FittedModel(plain, pooled).rates)
     expected = np.array([rates(observation.site) for observation in observations])
-    contexts = _count_contexts(observations, expected, OWN_SMOOTHING)
+    contexts = context_counts(observations, expected, OWN_SMOOTHING)
     return plain.model_copy(update={"counts": counts.model_copy(update={"contexts": contexts})})
-
-
-def fit_pool(profiles: Mapping[str, Profile], annotations: Sequence[Annotation]) -> Pool:
-    languages, observations, expected = {}, [], []
-    for name in sorted({annotation.l1 for annotation in annotations}):
-        own = [annotation for annotation in annotations if annotation.l1 == name]
-        observed = _observations(own)
-        counts = _count(observed, own)
-        rates = {key: as_rates(counts.errors.get(key, {}), total) for key, total in counts.sites.items()}
-        languages[name] = Language(profiles[name].compatibility, counts)
-        observations += observed
-        expected += [rates[observation.site.key] for observation in observed]
-    return Pool(languages, _count_contexts(observations, np.array(expected), POOLED_SMOOTHING))

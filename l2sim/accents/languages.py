@@ -2,13 +2,13 @@
 
 import difflib
 import gzip
-import os
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from l2sim.runtime.errors import InputError, unknown_name
-from l2sim.runtime.files import StrPath
+from l2sim.runtime.files import StrPath, user_path
 
 if TYPE_CHECKING:
     from l2sim.accents.profile import Profile
@@ -63,10 +63,19 @@ def load_profile(l1: "StrPath | Profile") -> "Profile":
 
     if isinstance(l1, Profile):
         return l1
-    text = os.fspath(l1).strip()
-    if text.lower().endswith(".toml") or "/" in text or isinstance(l1, Path):
-        return Profile.from_file(text)
-    return _named(" ".join(text.lower().split()))
+    return Profile.from_file(user_path(l1)) if is_profile_file(l1) else _named(" ".join(str(l1).lower().split()))
+
+
+def is_profile_file(l1: StrPath) -> bool:
+    return not isinstance(l1, str) or l1.lower().endswith(".toml") or "/" in l1
+
+
+def load_profiles(names: Iterable["StrPath | Profile"]) -> list["Profile"]:
+    profiles: dict[str, Profile] = {}
+    for profile in map(load_profile, names):
+        if profiles.setdefault(profile.name, profile) != profile:
+            raise InputError(f"Two different profiles are named {profile.name!r}; rename one.")
+    return list(profiles.values())
 
 
 @cache

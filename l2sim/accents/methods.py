@@ -1,10 +1,10 @@
 """The accent methods, by name."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from l2sim.runtime.errors import unknown_name
 from l2sim.runtime.files import StrPath
-from l2sim.runtime.plugins import is_plugin, load_plugin
+from l2sim.runtime.plugins import Plugin
 
 if TYPE_CHECKING:
     from l2sim.accents.options import Method
@@ -20,19 +20,11 @@ METHODS = {
 }
 
 
-def method_name(name: str) -> str:
-    if is_plugin(name):
-        return name
-    if name.lower() not in METHODS:
-        raise unknown_name("method", name, METHODS)
-    return name.lower()
-
-
-def load_method(name: str, profile: "Profile") -> "Method":
+def load_method(name: str, profile: "Profile", folder: Path = Path()) -> "Method":
     """A built-in method, or a user's `Similarity` as `module:object`."""
     from l2sim.accents import fitted, l1_reading, similarity
 
-    match method_name(name):
+    match name:
         case "fitted":
             return fitted.FittedModel(profile)
         case "dd1":
@@ -40,19 +32,19 @@ def load_method(name: str, profile: "Profile") -> "Method":
         case "dd2":
             from l2sim.accents.confusions import confusion_replacements
 
-            return similarity.TableMethod(confusion_replacements(profile))
+            return similarity.TableMethod(confusion_replacements(profile, folder))
         case "kb1":
             measure: similarity.Similarity = similarity.SharedFeatures()
         case "kb2":
             measure = similarity.ChartDistance()
-        case _:
-            measure = load_plugin(name, similarity.Similarity)
+        case Plugin():
+            measure = name.load(similarity.Similarity)
     return similarity.TableMethod(similarity.nearest_replacements(profile, measure))
 
 
-def draw_speaker(l1: "StrPath | Profile", method: str, strength: float, seed: int) -> "Speaker":
+def draw_speaker(l1: "StrPath | Profile", method: str, strength: float, seed: int, folder: Path = Path()) -> "Speaker":
     from l2sim.accents.languages import load_profile
     from l2sim.accents.speaker import Speaker
 
     profile = load_profile(l1)
-    return Speaker(profile, load_method(method, profile), strength, seed)
+    return Speaker(profile, load_method(method, profile, folder), strength, seed)

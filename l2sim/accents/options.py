@@ -8,7 +8,7 @@ from l2sim.phonology.words import Utterance
 
 
 @dataclass(frozen=True)
-class Option:
+class SiteErrors:
     canonical: str | None
     """A word's phone, or None for a gap in which a phone may be added."""
     outcomes: tuple[str | None, ...] = ()
@@ -18,5 +18,5 @@ class Option:
 
 
 class Method(Protocol):
-    def options(self, utterance: Utterance) -> Sequence[Sequence[Option]]:
+    def options(self, utterance: Utterance) -> Sequence[Sequence[SiteErrors]]:
         """For each word, an option for every phone, in order, with any gaps between them."""

@@ -11,7 +11,7 @@ from unicodedata import normalize
 import pydantic
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PlainSerializer
 
-from l2sim.corpus.settings import plain_keys, read_toml
+from l2sim.corpus.toml_files import plain_keys, read_toml
 from l2sim.phonology.articulation import base_symbols, distance, is_vowel
 from l2sim.phonology.phones import INDEX, PHONES
 from l2sim.runtime.errors import InputError
@@ -55,9 +55,9 @@ def _at_most_one(rates: dict[str, float]) -> dict[str, float]:
 
 Rate = Annotated[float, Field(ge=0, le=1)]
 English = Annotated[str, AfterValidator(_english)]
-Outcome = Annotated[str, AfterValidator(lambda phone: phone if phone == DELETED else _english(phone))]
+EnglishOrDeleted = Annotated[str, AfterValidator(lambda phone: phone if phone == DELETED else _english(phone))]
 AnyPhone = Annotated[str, AfterValidator(_any_phone)]
-Spaced = BeforeValidator(lambda value: re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value)
+SplitAtSpaces = BeforeValidator(lambda value: re.findall(r"[^\s,;]+", value) if isinstance(value, str) else value)
 AnyCase = BeforeValidator(lambda value: value.strip().lower() if isinstance(value, str) else value)
 Joined = PlainSerializer(" ".join, when_used="unless-none")
 Expected = Annotated[float, Field(ge=0, allow_inf_nan=False)]
@@ -75,7 +75,7 @@ class _Section(pydantic.BaseModel):
 class Syllables(_Section):
     """How often a typical speaker mends a syllable that the language does not allow."""
 
-    codas: Annotated[tuple[English, ...] | None, Spaced, Joined] = None
+    codas: Annotated[tuple[English, ...] | None, SplitAtSpaces, Joined] = None
     """The consonants that may close a syllable; any, if absent."""
     vowel: English = "ə"
     vowel_after: dict[English, English] = {}
@@ -100,8 +100,8 @@ class Counts(_Section):
 
     speakers: tuple[str, ...]
     sites: dict[str, NonNegativeInt]
-    errors: dict[str, dict[Outcome, NonNegativeInt]]
-    contexts: dict[str, dict[Outcome, tuple[NonNegativeInt, Expected]]] = {}
+    errors: dict[str, dict[EnglishOrDeleted, NonNegativeInt]]
+    contexts: dict[str, dict[EnglishOrDeleted, tuple[NonNegativeInt, Expected]]] = {}
     """Observed errors, beside those expected without knowing the context."""
 
 
@@ -111,14 +111,14 @@ class Profile(_Section):
     ]
     basis: Annotated[Literal["fitted", "literature", "inventory"], AnyCase] = "inventory"
     sources: tuple[str, ...] = ()
-    inventory: Annotated[tuple[AnyPhone, ...], Spaced, Joined]
+    inventory: Annotated[tuple[AnyPhone, ...], SplitAtSpaces, Joined]
     spelling: str | None = None
     """Epitran's code for the language's Latin spelling."""
     voice: str | None = None
     """A voice that is native to the language."""
     similar: dict[English, Annotated[dict[AnyPhone, Annotated[float, Field(gt=0, le=1)]], Field(min_length=1)]] = {}
     errors: dict[
-        Annotated[str, AfterValidator(_placed)], Annotated[dict[Outcome, Rate], AfterValidator(_at_most_one)]
+        Annotated[str, AfterValidator(_placed)], Annotated[dict[EnglishOrDeleted, Rate], AfterValidator(_at_most_one)]
     ] = {}
     error_scale: Annotated[float, Field(gt=0, le=3)] = 1
     """A factor on the `fitted` method's stated and borrowed rates."""
@@ -150,9 +150,8 @@ class Profile(_Section):
         def row(phone: str) -> dict[str, float]:
             if given := self.similar.get(phone):
                 return {own: weight / sum(given.values()) for own, weight in given.items()}
-            return {
-                phone if self.compatibility[phone] else min(self.inventory, key=lambda own: distance(phone, own)): 1
-            }
+            nearest = phone if self.compatibility[phone] else min(self.inventory, key=lambda own: distance(phone, own))
+            return {nearest: 1}
 
         return {phone: row(phone) for phone in PHONES}
 

@@ -21,9 +21,8 @@ def script_of(accented: Accented, speaker: Speaker | None = None, reading: int =
     stresses = [sentence_stress(words, at) for at in range(len(words))]
     if speaker and strength:
         rhythm = speaker.profile.rhythm
-        slowness = (speaker.generator("pace").lognormal(0, PACE_SPREAD) / rhythm.pace) ** min(
-            strength, (1 + strength) / 2
-        )
+        typical = speaker.generator("pace").lognormal(0, PACE_SPREAD) / rhythm.pace
+        slowness = typical ** min(strength, (1 + strength) / 2)
         evenness = EVENNESS[rhythm.timing] * strength
         rng = speaker.generator("stress", accented.text, reading)
         for at, (weak, shifted) in enumerate(rng.random((len(words), 2))):

@@ -1,21 +1,25 @@
 """The knowledge-based methods: each phone that the L1 lacks becomes the most similar one that it has."""
 
+import csv
 import unicodedata
 from collections.abc import Mapping
 from functools import cache
-from importlib import metadata
-from typing import Any, Protocol, runtime_checkable
+from importlib.util import find_spec
+from itertools import islice
+from pathlib import Path
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from l2sim.accents.options import Option
+from l2sim.accents.options import SiteErrors
 from l2sim.accents.profile import Profile
 from l2sim.phonology.articulation import base_symbols, distance, is_vowel
 from l2sim.phonology.phones import PHONES
 from l2sim.phonology.words import Utterance
-from l2sim.runtime.cache import remembered
-from l2sim.runtime.errors import InputError
+from l2sim.runtime.errors import InputError, ModelError
 
+TIE_BAR = "\u0361"
+NEEDS_PANPHON = "The methods kb1, dd1 and dd2 need an extra on this Python. Run: pip install 'l2sim[panphon]'"
 Replacements = Mapping[str, Mapping[str | None, float]]
 """For some English phones, the chance of each replacement; None deletes."""
 
@@ -41,40 +45,42 @@ class ChartDistance:
 
 
 @cache
-def _feature_table() -> Any:
-    import panphon
+def _feature_table() -> dict[str, list[str]]:
+    """PanPhon's table, read as UTF-8. Its own reader takes the system's encoding, and two seconds."""
+    package = find_spec("panphon")
+    if not package or not package.origin:
+        raise ModelError(NEEDS_PANPHON)
+    rows = csv.reader(Path(package.origin).with_name("data").joinpath("ipa_all.csv").read_text("utf-8").splitlines())
+    return {unicodedata.normalize("NFD", segment): signs for segment, *signs in islice(rows, 1, None)}
 
-    return panphon.FeatureTable()
+
+def _segments(spelling: str) -> list[str] | None:
+    """The table's longest matches. None if it lacks any symbol, which PanPhon itself would drop."""
+    found, rest = [], unicodedata.normalize("NFD", spelling)
+    while rest:
+        if size := next((size for size in range(len(rest), 0, -1) if rest[:size] in _feature_table()), 0):
+            found.append(rest[:size])
+        elif rest[0] != TIE_BAR:
+            return None
+        rest = rest[size or 1 :]
+    return found
 
 
 @cache
 def _features(phone: str) -> np.ndarray:
-    """Kept in the cache, because PanPhon takes two seconds to load."""
-    return np.array(remembered("features", f"{_panphon_version()} {phone}", lambda: _read_features(phone).tolist()))
-
-
-@cache
-def _panphon_version() -> str:
-    return metadata.version("panphon")
-
-
-def _read_features(phone: str) -> np.ndarray:
-    """PanPhon drops what it cannot read without a word, so each reading is checked to be whole."""
     for spelling in (phone.replace("ɝ", "ɜ˞"), base_symbols(phone)):
         if not is_vowel(phone) and len(base_symbols(phone)) == 2:
             second = spelling.find(base_symbols(phone)[1], 1)
-            spelling = spelling if second < 0 else f"{spelling[:second]}\u0361{spelling[second:]}"
-        spelling = unicodedata.normalize("NFD", spelling)
-        if "".join(_feature_table().ipa_segs(spelling)).replace("\u0361", "") == spelling.replace("\u0361", ""):
-            return np.mean(_feature_table().word_to_vector_list(spelling, numeric=True), axis=0)
+            spelling = spelling if second < 0 else f"{spelling[:second]}{TIE_BAR}{spelling[second:]}"
+        if segments := _segments(spelling):
+            return np.mean([["-0+".index(sign) - 1 for sign in _feature_table()[each]] for each in segments], axis=0)
     raise InputError(f"PanPhon has no features for {phone!r}; use another method.")
 
 
 def nearest_replacements(profile: Profile, measure: Similarity) -> Replacements:
     """Phones that tie share the replacement evenly, unless one is the other with a diacritic."""
-    single = [
-        own for own in profile.inventory if not (is_vowel(own) and len(base_symbols(own)) > 1)
-    ] or profile.inventory
+    diphthongs = {own for own in profile.inventory if is_vowel(own) and len(base_symbols(own)) > 1}
+    single = [own for own in profile.inventory if own not in diphthongs] or profile.inventory
     table = {}
     for phone in PHONES:
         if not profile.compatibility[phone]:
@@ -92,7 +98,7 @@ class TableMethod:
 
     def __init__(self, table: Replacements) -> None:
         rows = {phone: table.get(phone, {}) for phone in PHONES}
-        self._options = {phone: Option(phone, tuple(row), tuple(row.values())) for phone, row in rows.items()}
+        self._options = {phone: SiteErrors(phone, tuple(row), tuple(row.values())) for phone, row in rows.items()}
 
-    def options(self, utterance: Utterance) -> list[list[Option]]:
+    def options(self, utterance: Utterance) -> list[list[SiteErrors]]:
         return [[self._options[phone] for phone in word.phones] for word in utterance.words]

@@ -8,13 +8,11 @@ from typing import Literal
 
 import numpy as np
 
-from l2sim.accents.options import Method, Option
+from l2sim.accents.options import Method, SiteErrors
 from l2sim.accents.profile import Profile
 from l2sim.phonology.words import Utterance, Word
-from l2sim.runtime.errors import check_range
 from l2sim.runtime.seeds import generator
 
-MAX_STRENGTH = 5
 # How speakers of one L1 differ in L2-ARCTIC: in all errors (the spread of the log rate), and in each
 # kind beyond that (a gamma's shape). `experiments/accents/overlap.py` prints the resulting spread.
 LEVEL_SPREAD = 0.25
@@ -68,7 +66,6 @@ class Speaker:
     """A stronger accent with the same seed keeps the weaker one's errors, and adds more."""
 
     def __init__(self, profile: Profile, method: Method, strength: float = 1, seed: int = 0, number: int = 0) -> None:
-        check_range("strength", strength, 0, MAX_STRENGTH)
         self.profile = profile
         self.strength = strength
         self._method = method
@@ -86,7 +83,7 @@ class Speaker:
         words = (self._word(word, own, rng) for word, own in zip(utterance.words, options, strict=True))
         return Accented(utterance.text, tuple(words))
 
-    def _word(self, word: Word, options: Sequence[Option], rng: np.random.Generator) -> AccentedWord:
+    def _word(self, word: Word, options: Sequence[SiteErrors], rng: np.random.Generator) -> AccentedWord:
         edits = []
         for option, (whether, which) in zip(options, rng.random((len(options), 2)).tolist(), strict=True):
             chance, cumulative = self._chances(option)
@@ -99,11 +96,9 @@ class Speaker:
             edits = list(map(Edit, word.phones, word.phones))
         return AccentedWord(word, tuple(edits))
 
-    def _own_chances(self, option: Option) -> tuple[float, np.ndarray]:
-        weights = [
-            rate * self._habit(option.canonical, outcome)
-            for outcome, rate in zip(option.outcomes, option.rates, strict=True)
-        ]
+    def _own_chances(self, option: SiteErrors) -> tuple[float, np.ndarray]:
+        habits = (self._habit(option.canonical, outcome) for outcome in option.outcomes)
+        weights = [rate * habit for rate, habit in zip(option.rates, habits, strict=True)]
         typical = min(1.0, sum(option.rates))
         if not typical:
             return 0, np.empty(0)

@@ -41,7 +41,7 @@ class Spoken:
 
 @dataclass(frozen=True, eq=False)
 class Sounds:
-    """What reaches a learner's ears in a turn."""
+    """What a learner hears in a turn."""
 
     word: np.ndarray
     """(learners, phones, CLASSES): posteriors for the clip that the cue goes with."""

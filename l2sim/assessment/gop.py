@@ -8,7 +8,7 @@ import numpy as np
 
 from l2sim.phonology.alignment import GAP, match
 from l2sim.phonology.phones import INDEX, NOTHING, indices
-from l2sim.speech.ears import Hearing
+from l2sim.speech.phone_recognizer import Recognition
 
 TOP_SCORE = 2.0
 PASS_SCORE = 1.0
@@ -28,7 +28,7 @@ class Assessment:
 
 @runtime_checkable
 class Scorer(Protocol):
-    def score(self, hearing: Hearing, phones: Sequence[str]) -> Assessment:
+    def score(self, recognition: Recognition, phones: Sequence[str]) -> Assessment:
         """How well the clip says these phones."""
 
 
@@ -46,8 +46,8 @@ class GopScorer:
     The stretches come from free decoding, so one wrong or added phone does not drag its neighbours down.
     """
 
-    def score(self, hearing: Hearing, phones: Sequence[str]) -> Assessment:
-        targets, posteriors = indices(phones), pooled_schwa(hearing.posteriors)
+    def score(self, recognition: Recognition, phones: Sequence[str]) -> Assessment:
+        targets, posteriors = indices(phones), pooled_schwa(recognition.posteriors)
         chances = posteriors[:, targets].T
         # Beside the edit count, the log posterior decides which phone a wrong one stood for.
         costs = 1 - chances - 0.01 * np.log(chances + 1e-12)
@@ -56,17 +56,14 @@ class GopScorer:
         for at, (target, partner) in enumerate(zip(targets, partners, strict=True)):
             if partner != GAP:
                 scores.append(chances[at, partner])
-                start = hearing.spikes[partner, 1]
+                start = recognition.spikes[partner, 1]
                 continue
             # A phone that free decoding missed may still be nearly there, before the next spike.
-            later = hearing.spikes[hearing.spikes[:, 0] >= start, 0]
-            scores.append(
-                pooled_schwa(hearing.one_phone(start, later[0] if len(later) else len(hearing.log_ctc)))[target]
-            )
+            later = recognition.spikes[recognition.spikes[:, 0] >= start, 0]
+            stop = later[0] if len(later) else len(recognition.log_ctc)
+            scores.append(pooled_schwa(recognition.one_phone(start, stop))[target])
         unused = np.delete(posteriors, partners[partners != GAP], axis=0)
         inserted = int((unused[:, NOTHING] < 1 - SURE).sum())
         right = np.minimum(scores, 1)
-        return Assessment(
-            tuple((TOP_SCORE * PRIOR_ODDS * right / (1 + (PRIOR_ODDS - 1) * right)).clip(max=TOP_SCORE).tolist()),
-            inserted,
-        )
+        with_prior = TOP_SCORE * PRIOR_ODDS * right / (1 + (PRIOR_ODDS - 1) * right)
+        return Assessment(tuple(with_prior.clip(max=TOP_SCORE).tolist()), inserted)

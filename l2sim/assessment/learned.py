@@ -8,14 +8,15 @@ from pathlib import Path
 import numpy as np
 
 from l2sim.assessment.evidence import evidence_of, passages
-from l2sim.assessment.gop import SURE, TOP_SCORE, Assessment
+from l2sim.assessment.gop import SURE, TOP_SCORE, Assessment, GopScorer, Scorer
 from l2sim.assessment.reading import ReadWord, line_up
 from l2sim.assessment.segments import Segments, segments_of
 from l2sim.assessment.targets import Target
 from l2sim.phonology.phones import NOTHING
 from l2sim.runtime.cache import file_digest
 from l2sim.runtime.models import open_session
-from l2sim.speech.ears import Hearing
+from l2sim.runtime.plugins import Plugin
+from l2sim.speech.phone_recognizer import Recognition
 
 WEIGHTS = Path(__file__).parent / "data" / "scorer.onnx"
 SENTENCE_SCORES = ("accuracy", "fluency", "prosody", "total")
@@ -62,11 +63,17 @@ class LearnedScorer:
         added = np.setdiff1d(sure, np.concatenate([word.partners for word in words]))
         return Judgement(words, phone_scores, word_scores, is_read, totals / max(1, weight), added)
 
-    def score(self, hearing: Hearing, phones: Sequence[str]) -> Assessment:
-        judgement = self.judge(segments_of(hearing), [Target("", ((tuple(phones), (0,) * len(phones)),))])
+    def score(self, recognition: Recognition, phones: Sequence[str]) -> Assessment:
+        judgement = self.judge(segments_of(recognition), [Target("", ((tuple(phones), (0,) * len(phones)),))])
         return Assessment(tuple(judgement.phone_scores[0].tolist()), len(judgement.added))
 
 
 @cache
 def default_scorer() -> LearnedScorer:
     return LearnedScorer()
+
+
+def load_scorer(name: str) -> Scorer:
+    if isinstance(name, Plugin):
+        return name.load(Scorer)
+    return GopScorer() if name == "gop" else default_scorer()

@@ -91,9 +91,8 @@ def line_up(targets: Sequence[Target], segments: Segments) -> list[ReadWord]:
 
 def _share_doubled(readings: Sequence[Stressed], partners: Sequence[np.ndarray]) -> None:
     """One [k] serves both words of "black cat"."""
-    places = [
-        (own, at, phone) for (phones, _), own in zip(readings, partners, strict=True) for at, phone in enumerate(phones)
-    ]
+    words = zip(readings, partners, strict=True)
+    places = [(own, at, phone) for (phones, _), own in words for at, phone in enumerate(phones)]
     for (left, before, first), (right, after, second) in zip(places, places[1:], strict=False):  # noqa: RUF007
         if first == second and GAP in (left[before], right[after]):
             left[before] = right[after] = max(left[before], right[after])

@@ -6,7 +6,7 @@ import numpy as np
 
 from l2sim.assessment.gop import pooled_schwa
 from l2sim.phonology.phones import CLASSES, NOTHING
-from l2sim.speech.ears import Hearing
+from l2sim.speech.phone_recognizer import Recognition
 
 # A learner's unclear phone often stays just under CTC's blank, and it needs a segment to be judged by.
 BLANK_HANDICAP = 2.0
@@ -36,20 +36,19 @@ class Segments:
         return self.posteriors[:, :NOTHING].argmax(1)
 
 
-def segments_of(hearing: Hearing) -> Segments:
-    eager = replace(hearing, log_ctc=hearing.log_ctc - BLANK_HANDICAP * (np.arange(CLASSES) == NOTHING))
-    spikes = eager.spikes[:0] if hearing.audio.is_silent else eager.spikes
+def segments_of(recognition: Recognition) -> Segments:
+    eager = replace(recognition, log_ctc=recognition.log_ctc - BLANK_HANDICAP * (np.arange(CLASSES) == NOTHING))
+    spikes = eager.spikes[:0] if recognition.audio.is_silent else eager.spikes
     posteriors = eager.posteriors[: len(spikes)] * np.exp(BLANK_HANDICAP * (np.arange(CLASSES) == NOTHING))
     posteriors /= posteriors.sum(1, keepdims=True)
-    frames = _spans(spikes, posteriors[:, :NOTHING], hearing.posteriorgram)
+    frames = _spans(spikes, posteriors[:, :NOTHING], recognition.posteriorgram)
 
     def means(values: np.ndarray) -> np.ndarray:
         rows = [values[start:stop].mean(0, dtype=np.float32).ravel() for start, stop in frames]
         return np.array(rows, np.float32).reshape(len(frames), values[0].size)
 
-    return Segments(
-        frames, posteriors.astype(np.float32), pooled_schwa(means(hearing.posteriorgram)), means(hearing.layers)
-    )
+    posteriorgram = pooled_schwa(means(recognition.posteriorgram))
+    return Segments(frames, posteriors.astype(np.float32), posteriorgram, means(recognition.layers))
 
 
 def _spans(spikes: np.ndarray, phones: np.ndarray, posteriorgram: np.ndarray) -> np.ndarray:

@@ -25,10 +25,8 @@ def targets_of(text: str, phones: str = "", lexicon: Lexicon | None = None) -> l
         words = [word for word in text.split() if any(map(str.isalnum, word))] if len(groups) > 1 else [text]
         if len(words) != len(groups):
             raise InputError(f"the text has {len(words)} words, but the phones have {len(groups)}.")
-        return [
-            Target(word, (parse_phones(group),), word[-1] if word.endswith(tuple(",.?!")) else "")
-            for word, group in zip(words, groups, strict=True)
-        ]
+        pauses = [word[-1] if word.endswith(tuple(",.?!")) else "" for word in words]
+        return list(map(Target, words, [(parse_phones(group),) for group in groups], pauses))
     targets = []
     for word in pronounce(text, lexicon).words:
         others = [] if entry_key(word.text) in (lexicon or {}) else dictionary.variants(word.text.lower())

@@ -1,1 +1,1 @@
-"""Parses arguments, calls the API and prints."""
+"""Parses arguments, calls a job and prints."""

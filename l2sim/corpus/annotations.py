@@ -37,7 +37,8 @@ def read_annotations(path: StrPath) -> list[Annotation]:
         files = sorted(file for file in (path, *path.rglob("*")) if file.suffix.lower() == ".textgrid")
         annotations = [_from_textgrid(file) for file in files]
     else:
-        annotations = [_from_row(row) for row in read_table(path, ["canonical"])]
+        rows = read_table(path, ["canonical"])
+        annotations = [_from_row(row, len(rows)) for row in rows]
     if not annotations:
         raise InputError(f"{path}: no annotations were found.")
     return annotations
@@ -65,7 +66,7 @@ def _annotation(speaker: str, l1: str, text: str, changes: Sequence[tuple[str | 
     return Annotation(speaker, l1, Utterance("", (Word("", phones, stress),)), kept)
 
 
-def _from_row(row: Row) -> Annotation:
+def _from_row(row: Row, repeats: int) -> Annotation:
     with located(row.where):
         column = next((name for name in _REALIZED_COLUMNS if name in row.cells), None)
         if column is None:
@@ -75,13 +76,13 @@ def _from_row(row: Row) -> Annotation:
         if has_gaps and len(canonical) == len(realized):
             changes = list(zip(canonical, realized, strict=True))
         else:
-            changes = list(_aligned([*filter(None, canonical)], [*filter(None, realized)]))
+            changes = list(_aligned([*filter(None, canonical)], [*filter(None, realized)], repeats))
         return _annotation(row["speaker"], row["l1"].lower(), row["text"], changes)
 
 
-def _aligned(canonical: list[str], realized: list[str]) -> Iterator[tuple[str | None, str | None]]:
-    comparable = ([phone.replace(UNCLEAR, "ʔ") for phone in phones] for phones in (canonical, realized))
-    for first, second in align_phones(*comparable):
+def _aligned(canonical: list[str], realized: list[str], repeats: int) -> Iterator[tuple[str | None, str | None]]:
+    meant, heard = ([phone.replace(UNCLEAR, "ʔ") for phone in phones] for phones in (canonical, realized))
+    for first, second in align_phones(meant, heard, repeats):
         yield None if first is None else canonical[first], None if second is None else realized[second]
 
 

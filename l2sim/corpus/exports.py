@@ -1,10 +1,8 @@
 """Writes a test set's manifests for NeMo and Lhotse. Hugging Face reads `metadata.jsonl` as it is."""
 
-from pathlib import Path
 from typing import Any
 
-from l2sim.corpus.clips import Clip, read_clips
-from l2sim.runtime.files import write_json_lines
+from l2sim.corpus.clips import Clip
 
 RATE = 16_000
 
@@ -14,13 +12,8 @@ def _labels(clip: Clip) -> dict[str, Any]:
 
 
 def _nemo(clip: Clip) -> dict[str, Any]:
-    return {
-        "audio_filepath": clip.file_name,
-        "duration": clip.duration,
-        "text": clip.text,
-        "speaker": clip.speaker,
-        **_labels(clip),
-    }
+    row = {"audio_filepath": clip.file_name, "duration": clip.duration, "text": clip.text, "speaker": clip.speaker}
+    return row | _labels(clip)
 
 
 def _recording(clip: Clip) -> dict[str, Any]:
@@ -35,9 +28,8 @@ def _recording(clip: Clip) -> dict[str, Any]:
 
 
 def _supervision(clip: Clip) -> dict[str, Any]:
-    spoken = [
-        [phone.realized, phone.start, round(phone.end - phone.start, 3)] for phone in clip.phones if phone.realized
-    ]
+    said = (phone for phone in clip.phones if phone.realized)
+    spoken = [[phone.realized, phone.start, round(phone.end - phone.start, 3)] for phone in said]
     return {
         "id": clip.id,
         "recording_id": clip.id,
@@ -63,8 +55,3 @@ EXPORTS = {
     "lhotse_supervisions.jsonl": _supervision,
     "lhotse_cuts.jsonl": _cut,
 }
-
-
-def write_exports(folder: Path) -> None:
-    for name, record in EXPORTS.items():
-        write_json_lines(folder / name, map(record, read_clips(folder)))

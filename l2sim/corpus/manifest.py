@@ -2,14 +2,18 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from l2sim.corpus.clips import METADATA, read_clips
 from l2sim.corpus.tables import Row, read_table
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath, read_text
-from l2sim.runtime.runs import RECORD, read_record
+from l2sim.runtime.run_record import RECORD, check_finished
+
+if TYPE_CHECKING:
+    import numpy as np
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".txt", ".scp")
 NO_AUDIO = Path()
@@ -33,6 +37,8 @@ class Recording:
     condition: str = ""
     control: str = ""
     """In a test set, the id of the same line without the accent."""
+    samples: "np.ndarray | None" = field(default=None, compare=False)
+    """At 16 kHz, in place of a file."""
 
 
 def is_manifest(path: StrPath) -> bool:
@@ -44,11 +50,11 @@ def testset_folder(path: StrPath) -> Path | None:
     return folder if (folder / RECORD).is_file() else None
 
 
-def read_manifest(path: StrPath, needs_text: bool = True) -> list[Recording]:
+def read_manifest(path: StrPath, needs_text: bool = True, working_folder: Path = Path()) -> list[Recording]:
     if folder := testset_folder(path):
         listed = _from_testset(folder)
     elif Path(path).is_dir() or Path(path).name == "wav.scp":
-        listed = _from_kaldi(Path(path) if Path(path).is_dir() else Path(path).parent, needs_text)
+        listed = _from_kaldi(Path(path) if Path(path).is_dir() else Path(path).parent, needs_text, working_folder)
     else:
         rows = read_table(path, ["audio", "text"] if needs_text else ["audio"])
         listed = _from_rows(rows, Path(path).parent)
@@ -81,7 +87,7 @@ def _from_rows(rows: Iterable[Row], folder: Path) -> Iterator[Recording]:
 
 
 def _from_testset(folder: Path) -> Iterator[Recording]:
-    read_record(folder, "testset")
+    check_finished(folder, "testset")
     for number, clip in enumerate(read_clips(folder), 1):
         yield Recording(
             id=clip.id,
@@ -109,19 +115,18 @@ def _kaldi_table(path: Path) -> dict[str, tuple[str, str]]:
     return table
 
 
-def _from_kaldi(folder: Path, needs_text: bool) -> Iterator[Recording]:
+def _from_kaldi(folder: Path, needs_text: bool, working_folder: Path) -> Iterator[Recording]:
     if not (folder / "wav.scp").is_file():
         raise InputError(f"{folder}: neither a test set nor a Kaldi data folder. Name the manifest file itself.")
     files = _kaldi_table(folder / "wav.scp")
     texts = _kaldi_table(folder / "text") if needs_text else {}
-    speakers, segments = (
-        _kaldi_table(path) if path.is_file() else {} for path in (folder / "utt2spk", folder / "segments")
-    )
+    speakers = _kaldi_table(folder / "utt2spk") if (folder / "utt2spk").is_file() else {}
+    segments = _kaldi_table(folder / "segments") if (folder / "segments").is_file() else {}
     for name, (value, where) in (segments or files).items():
         source, span = _segment(value, where, files) if segments else (value, None)
         if source.endswith("|"):
             raise InputError(f"{where}: the audio is a command, which l2sim will not run. Name the file itself.")
-        places = [base / source for base in (folder, folder.resolve().parent, Path.cwd())]
+        places = [base / source for base in (folder, folder.resolve().parent, working_folder)]
         audio = next((place for place in places if place.is_file()), places[0])
         yield Recording(name, audio, texts.get(name, [""])[0], speakers.get(name, [""])[0], where=where, span=span)
 

@@ -80,10 +80,8 @@ def _delimited_rows(path: StrPath, text: str, separator: str, skip: int, columns
     for number, cells in _records(path, text.split("\n", skip)[skip:], separator, skip):
         cells = [cell.strip() for cell in cells]
         if any(cells[len(columns) :]):
-            raise InputError(
-                f"{path}, row {number}: {len(cells)} cells for {len(columns)} columns. "
-                f"Put quotes around text that holds {separator!r}."
-            )
+            advice = f"Put quotes around text that holds {separator!r}."
+            raise InputError(f"{path}, row {number}: {len(cells)} cells for {len(columns)} columns. {advice}")
         is_header = len(columns) > 1 and [column_name(cell) for cell in cells] == list(columns)
         if any(cells) and not is_header:
             yield Row(path, number, dict(zip(columns, cells, strict=False)))

@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from praatio import textgrid
 
-from l2sim.runtime.files import replacing
 
-
-def write_textgrid(
-    path: Path,
+def textgrid_bytes(
     seconds: float,
     intervals: Mapping[str, Iterable[tuple[float, float, str]]],
     points: Mapping[str, Iterable[tuple[float, str]]],
-) -> None:
+) -> bytes:
     """Praat allows no interval without length, and only one point at a time, so labels there are joined."""
     grid = textgrid.Textgrid(0, seconds)
     for name, entries in intervals.items():
@@ -24,5 +22,6 @@ def write_textgrid(
         for time, label in marks:
             labels.setdefault(min(round(time, 3), seconds), []).append(label)
         grid.addTier(textgrid.PointTier(name, [(time, "; ".join(each)) for time, each in labels.items()], 0, seconds))
-    with replacing(path) as partial:
-        grid.save(str(partial), "long_textgrid", includeBlankSpaces=True)
+    with TemporaryDirectory() as folder:
+        grid.save(str(path := Path(folder, "grid")), "long_textgrid", includeBlankSpaces=True)
+        return path.read_bytes()

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,16 +42,21 @@ class Line:
 
 def read_lines(source: Texts) -> list[Line]:
     """Skips blank lines. A table, such as a manifest, gives its `text` or `word` column."""
-    name, found = (
-        (str(source), _file_lines(source))
-        if isinstance(source, str | os.PathLike)
-        else ("The list", enumerate(source, 1))
-    )
+    name = str(source) if isinstance(source, str | os.PathLike) else "The list"
+    found = _file_lines(source) if isinstance(source, str | os.PathLike) else enumerate(source, 1)
     tidied = ((row, " ".join(text.split())) for row, text in found if text.strip())
     lines = [Line(number, text, name, row) for number, (row, text) in enumerate(tidied, 1)]
     if not lines:
         raise InputError(f"{name}: empty; give one word or sentence a line.")
     return lines
+
+
+def occurrences(lines: Iterable[Line]) -> Iterator[tuple[Line, int]]:
+    """Each line, and how often its text came before. A repeat is read afresh."""
+    seen: Counter[str] = Counter()
+    for line in lines:
+        yield line, seen[line.text]
+        seen[line.text] += 1
 
 
 def _file_lines(path: StrPath) -> Iterable[tuple[int, str]]:
@@ -65,14 +71,14 @@ def _file_lines(path: StrPath) -> Iterable[tuple[int, str]]:
 
 
 @dataclass(frozen=True)
-class Entry:
+class LexiconEntry:
     word: str
     phones: str
     spellings: tuple[str, ...]
     where: str
 
 
-def read_entries(source: LexiconSource) -> list[Entry]:
+def read_entries(source: LexiconSource) -> list[LexiconEntry]:
     """Columns: word, phones and, optionally, other accepted spellings. CMUdict's own layout works too."""
     if source is None:
         return []
@@ -86,12 +92,14 @@ def read_entries(source: LexiconSource) -> list[Entry]:
     if nameless := [where for word, _, _, where in rows if not entry_key(word)]:
         raise InputError(f"{nameless[0]}: no word is given.")
     return [
-        Entry(word, phones, tuple(other.strip() for other in re.split(r"[|;,]", others) if entry_key(other)), where)
+        LexiconEntry(
+            word, phones, tuple(other.strip() for other in re.split(r"[|;,]", others) if entry_key(other)), where
+        )
         for word, phones, others, where in rows
     ]
 
 
-def as_lexicon(entries: Iterable[Entry]) -> Lexicon:
+def as_lexicon(entries: Iterable[LexiconEntry]) -> Lexicon:
     words: dict[str, Stressed] = {}
     spellings: dict[str, Stressed] = {}
     for entry in entries:

@@ -50,8 +50,6 @@ def read_answers(source: Texts) -> list[tuple[str, str]]:
         rows = read_table(source, [column], headless=["text"])
         if not any(row["transcript"] or row["text"] for row in rows):
             raise InputError(f"{source}: no answers. Name their column `transcript` or `text`.")
-        return [
-            (row["id"] or f"{at:05}", " ".join((row["transcript"] or row["text"]).split()))
-            for at, row in enumerate(rows, 1)
-        ]
+        texts = ((row["id"], row["transcript"] or row["text"]) for row in rows)
+        return [(name or f"{at:05}", " ".join(text.split())) for at, (name, text) in enumerate(texts, 1)]
     return [(line.id, line.text) for line in read_lines(source)]

@@ -1,1 +1,1 @@
-"""Measures speech and lessons."""
+"""Measures: distances, error rates, intervals, effect sizes and agreement."""

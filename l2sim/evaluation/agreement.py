@@ -9,7 +9,6 @@ import numpy as np
 
 from l2sim.corpus.ratings import Ratings
 
-LEVELS = ("interval", "ordinal", "nominal")
 # Han et al. call a third rater when two are over 2 points apart on a 1–5 scale.
 ADJUDICATED_SHARE = 2 / 4
 

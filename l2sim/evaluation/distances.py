@@ -8,7 +8,7 @@ import numpy as np
 from l2sim.evaluation import cepstra
 from l2sim.evaluation.dtw import mean_distance
 from l2sim.speech import encoder
-from l2sim.speech.ears import Hearing
+from l2sim.speech.phone_recognizer import Recognition
 
 DECIBELS = 10 * math.sqrt(2) / math.log(10)
 # Frames at a clip's ends this far below its loudest are silence, and left out.
@@ -54,11 +54,11 @@ class Frames:
     features: np.ndarray
 
     @classmethod
-    def from_hearing(cls, hearing: Hearing) -> "Frames":
-        samples = hearing.audio.samples
+    def from_recognition(cls, recognition: Recognition) -> "Frames":
+        samples = recognition.audio.samples
         span = _sounding(samples, encoder.HOP)
-        span = slice(min(span.start, len(hearing.features) - 1), span.stop)
-        return cls(spectral_frames(samples), np.sqrt(hearing.posteriorgram[span] / 2), hearing.features[span])
+        span = slice(min(span.start, len(recognition.features) - 1), span.stop)
+        return cls(spectral_frames(samples), np.sqrt(recognition.posteriorgram[span] / 2), recognition.features[span])
 
     def distances(self, other: "Frames") -> Distances:
         return Distances(

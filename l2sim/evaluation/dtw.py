@@ -30,22 +30,14 @@ def _to_distances(products: np.ndarray, first: np.ndarray, second: np.ndarray, s
 @numba.njit(cache=True, nogil=True)
 def _advance(distances: np.ndarray, cost: np.ndarray, steps: np.ndarray) -> None:
     """Moves the best paths' costs and lengths down through a block of rows."""
-    width = distances.shape[1]
-    entry, entry_steps = np.empty(width), np.empty(width, np.int64)
     for row in distances:
-        # The steps from the row above do not depend on each other, so they are taken many at a time.
-        for column in range(width):
-            diagonal, above = cost[column], cost[column + 1]
-            diagonal_steps, above_steps = steps[column], steps[column + 1]
-            entry[column] = diagonal if diagonal <= above else above
-            entry_steps[column] = diagonal_steps if diagonal <= above else above_steps
-        cost[0] = left = np.inf
-        left_steps = 0
-        for column in range(width):
-            other, other_steps = entry[column], entry_steps[column]
-            left_steps = other_steps + (left_steps - other_steps) * (left < other) + 1
-            left = (left if left < other else other) + row[column]
-            cost[column + 1], steps[column + 1] = left, left_steps
+        diagonal, diagonal_steps, cost[0] = cost[0], steps[0], np.inf
+        for column in range(len(row)):
+            above, above_steps = cost[column + 1], steps[column + 1]
+            best, best_steps = (diagonal, diagonal_steps) if diagonal <= above else (above, above_steps)
+            best, best_steps = (cost[column], steps[column]) if cost[column] < best else (best, best_steps)
+            cost[column + 1], steps[column + 1] = best + row[column], best_steps + 1
+            diagonal, diagonal_steps = above, above_steps
 
 
 def warp(first: np.ndarray, second: np.ndarray) -> tuple[float, int]:

@@ -61,6 +61,5 @@ def classify(probabilities: Mapping[str, float], graded: Mapping[str, str], erro
         if name in graded:
             confusions[graded[name]][level] += 1
     right = sum(row[level] for level, row in confusions.items())
-    return Levels(
-        speakers, confusions, right / len(graded), max(Counter(graded.values()).values()) / len(graded), errors
-    )
+    commonest = max(Counter(graded.values()).values())
+    return Levels(speakers, confusions, right / len(graded), commonest / len(graded), errors)

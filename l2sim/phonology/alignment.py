@@ -12,13 +12,15 @@ GAP = -1
 Pair = tuple[int | None, int | None]
 
 
-# Loading numba takes half a second, in which plain Python fills several times this many cells.
-PLAIN_CELLS = 60_000
-_cells_filled = 0
+# Loading numba takes as long as plain Python needs for about this many cells.
+PLAIN_CELLS = 300_000
+OFTEN = PLAIN_CELLS
+"""The `repeats` of a caller that aligns on every turn."""
+PAIRED, DELETED, INSERTED = range(3)
 
 
 def _partners(substitution: np.ndarray, kinds: np.ndarray, deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
-    """The first axis of each array but `kinds` is a batch."""
+    """The first axis of each array but `kinds` is a batch. It is written so that numba can compile it."""
     rows, columns = deletion.shape[1], insertion.shape[1]
     partners, moves = np.full(deletion.shape, GAP), np.empty((rows, columns), np.int8)
     cost = np.empty(columns + 1)
@@ -35,19 +37,19 @@ def _partners(substitution: np.ndarray, kinds: np.ndarray, deletion: np.ndarray,
                 deleted, inserted = diagonal + dropping, left + insertion[item, column]
                 # Ties go to the earlier pairing, so that doubled items always align the same way.
                 if deleted <= min(paired, inserted) + 1e-9:
-                    moves[row, column], left = 1, deleted
+                    moves[row, column], left = DELETED, deleted
                 elif inserted <= paired + 1e-9:
-                    moves[row, column], left = 2, inserted
+                    moves[row, column], left = INSERTED, inserted
                 else:
-                    moves[row, column], left = 0, paired
+                    moves[row, column], left = PAIRED, paired
                 cost[column + 1] = left
         row, column = rows - 1, columns - 1
         while row >= 0 and column >= 0:
             move = int(moves[row, column])
-            if move == 0:
+            if move == PAIRED:
                 partners[item, row] = column
-            row -= move != 2
-            column -= move != 1
+            row -= move != INSERTED
+            column -= move != DELETED
     return partners
 
 
@@ -58,14 +60,15 @@ def _compiled() -> Callable[..., np.ndarray]:
     return numba.njit(cache=True, nogil=True)(_partners)
 
 
-def _match(substitution: np.ndarray, kinds: np.ndarray, deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
-    global _cells_filled
-    _cells_filled += deletion.size * insertion.shape[1]
-    return (_partners if _cells_filled < PLAIN_CELLS else _compiled())(substitution, kinds, deletion, insertion)
+def _aligner(cells: int) -> Callable[..., np.ndarray]:
+    return _partners if cells < PLAIN_CELLS else _compiled()
 
 
-def match(substitution: np.ndarray, deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
-    """For each row, the column that it is paired with, or `GAP`. Leading axes are a batch."""
+def match(substitution: np.ndarray, deletion: np.ndarray, insertion: np.ndarray, repeats: int = 1) -> np.ndarray:
+    """For each row, the column that it is paired with, or `GAP`. Leading axes are a batch.
+
+    `repeats` is about how many such calls the job makes. It changes only the speed.
+    """
     *batch, rows, columns = substitution.shape
     count = int(np.prod(batch))
 
@@ -73,13 +76,17 @@ def match(substitution: np.ndarray, deletion: np.ndarray, insertion: np.ndarray)
         return np.array(np.broadcast_to(costs, (*batch, *shape)), np.float64, order="C").reshape(count, *shape)
 
     gaps = stacked(deletion, rows), stacked(insertion, columns)
-    return _match(stacked(substitution, rows, columns), np.arange(rows), *gaps).reshape(*batch, rows)
+    aligner = _aligner(repeats * substitution.size)
+    return aligner(stacked(substitution, rows, columns), np.arange(rows), *gaps).reshape(*batch, rows)
 
 
-def match_kinds(table: np.ndarray, kinds: Sequence[int], deletion: np.ndarray, insertion: np.ndarray) -> np.ndarray:
+def match_kinds(
+    table: np.ndarray, kinds: Sequence[int], deletion: np.ndarray, insertion: np.ndarray, repeats: int = 1
+) -> np.ndarray:
     """`match` for one pair of long sequences, where each row's costs are `table[kind]`."""
     table, deletion, insertion = (np.ascontiguousarray(costs, np.float64) for costs in (table, deletion, insertion))
-    return _match(table[None], np.array(kinds, np.int64), deletion[None], insertion[None])[0]
+    aligner = _aligner(repeats * deletion.size * insertion.size)
+    return aligner(table[None], np.array(kinds, np.int64), deletion[None], insertion[None])[0]
 
 
 def pairs(partners: np.ndarray, columns: int) -> list[Pair]:
@@ -100,16 +107,15 @@ def _cost(first: str, second: str) -> float:
     return 0.0 if phoneme(first) == phoneme(second) else 1 + 1e-4 * distance(first, second)
 
 
-def align_phones(first: Sequence[str], second: Sequence[str]) -> list[Pair]:
+def align_phones(first: Sequence[str], second: Sequence[str], repeats: int = 1) -> list[Pair]:
     """The fewest edits and, among those, the ones that pair the most similar phones."""
     kinds = {phone: index for index, phone in enumerate(dict.fromkeys([*first, *second]))}
     table = np.array([[_cost(a, b) for b in kinds] for a in kinds]).reshape(len(kinds), len(kinds))
     rows, columns = ([kinds[phone] for phone in phones] for phones in (first, second))
-    gaps = (np.full(len(phones), 1 + 1e-4) for phones in (first, second))
-    return pairs(match_kinds(table[:, columns], rows, *gaps), len(second))
+    deletion, insertion = (np.full(len(phones), 1 + 1e-4) for phones in (first, second))
+    return pairs(match_kinds(table[:, columns], rows, deletion, insertion, repeats), len(second))
 
 
 def edit_count(first: Sequence[str], second: Sequence[str]) -> int:
-    return sum(
-        a is None or b is None or phoneme(first[a]) != phoneme(second[b]) for a, b in align_phones(first, second)
-    )
+    aligned = align_phones(first, second)
+    return sum(a is None or b is None or phoneme(first[a]) != phoneme(second[b]) for a, b in aligned)

@@ -1,12 +1,12 @@
 """Where any IPA phone lies in place, manner and voicing (or a vowel's backness, height and rounding)."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 
-from l2sim.phonology.phones import INDEX, PHONES
+from l2sim.phonology.phones import INDEX, PHONES, TO_ARPABET
 from l2sim.runtime.errors import InputError
 
 # The rows and columns are the IPA chart's; the spacing between them is an assumption.
@@ -124,3 +124,7 @@ def nearest_english(phone: str) -> str:
     if base in INDEX:
         return base
     return _HEARD_AS.get(base) or min(PHONES, key=lambda english: distance(base, english))
+
+
+def phone_writer(notation: str) -> Callable[[str], str]:
+    return str if notation == "ipa" else lambda phone: TO_ARPABET[nearest_english(phone)]

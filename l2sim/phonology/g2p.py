@@ -62,9 +62,7 @@ def _split(token: Token, lexicon: Lexicon) -> list[Token]:
     """Breaks up a hyphenated or camel-case word that no dictionary has whole."""
     if entry_key(token.text) in lexicon or dictionary.look_up(token.text.lower()):
         return [token]
-    parts = (
-        re.split(r"-|(?<=[a-z]{2})(?=[A-Z])", token.text) if not token.text.startswith("Mac") else token.text.split("-")
-    )
+    parts = re.split("-" if token.text.startswith("Mac") else r"-|(?<=[a-z]{2})(?=[A-Z])", token.text)
     return [*map(Token, parts[:-1]), Token(parts[-1], token.pause)]
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 
 from l2sim.phonology import ngrams
-from l2sim.phonology.alignment import GAP
+from l2sim.phonology.alignment import GAP, OFTEN
 from l2sim.phonology.dictionary import DATA, entries, look_up, plain_words
 from l2sim.phonology.phones import Stressed, from_arpabet, indices
 from l2sim.phonology.spelling import letter_costs, letter_indices, match_letters
@@ -38,7 +38,9 @@ def by_shape(words: Sequence[str]) -> list[tuple[list[str], np.ndarray, np.ndarr
 def _graphones(words: Sequence[str]) -> list[list[Graphone]]:
     result = []
     for spellings, letters, phones in by_shape(words):
-        for word, positions in zip(spellings, match_letters(letters, phones, letter_costs()).tolist(), strict=True):
+        for word, positions in zip(
+            spellings, match_letters(letters, phones, letter_costs(), OFTEN).tolist(), strict=True
+        ):
             sounds = [""] * len(word)
             at = 0
             for phone, position in zip(entries()[word].split(), positions, strict=True):

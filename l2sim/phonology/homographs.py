@@ -105,10 +105,7 @@ def _noun_and_verb(word: str) -> tuple[Stressed, Stressed] | None:
     if word in _VOICED_AS_VERBS and (reading := look_up(word)):
         phones, stress = reading
         at = len(phones) - (3 if word == "uses" else 1)
-        return ((*phones[:at], "s", *phones[at + 1 :]), stress), (
-            (*phones[:at], "z", *phones[at + 1 :]),
-            stress,
-        )
+        return ((*phones[:at], "s", *phones[at + 1 :]), stress), ((*phones[:at], "z", *phones[at + 1 :]), stress)
     readings = variants(word)
     if word in _STRESS_SHIFTS or stem in _STRESS_SHIFTS:
         lateness = [stress.index(1) if 1 in stress else 0 for _, stress in readings]

@@ -21,14 +21,7 @@ _BEFORE_NAME = {
     "dr": "doctor", "st": "saint", "gen": "general", "gov": "governor", "sen": "senator", "rev": "reverend",
     "col": "colonel", "rep": "representative",
 }  # fmt: skip
-_BEFORE_NUMBER = {
-    "no": "number",
-    "fig": "figure",
-    "vol": "volume",
-    "p": "page",
-    "pp": "pages",
-    "apt": "apartment",
-}
+_BEFORE_NUMBER = {"no": "number", "fig": "figure", "vol": "volume", "p": "page", "pp": "pages", "apt": "apartment"}
 _MONTHS = {month[:3]: month.title() for month in MONTHS if month != "may"} | {"sept": "September"}
 _SYMBOLS = {
     "&": "and", "%": "percent", "+": "plus", "=": "equals", "@": "at", "#": "hash", "°": "degrees",
@@ -40,19 +33,7 @@ _ROMAN = {
     "II": "two", "III": "three", "IV": "four", "VI": "six", "VII": "seven", "VIII": "eight", "IX": "nine",
     "XII": "twelve", "XIV": "fourteen",
 }  # fmt: skip
-_PAUSES = {
-    ",": ",",
-    ";": ",",
-    ":": ",",
-    "—": ",",
-    "–": ",",
-    "--": ",",
-    "(": ",",
-    ")": ",",
-    ".": ".",
-    "!": "!",
-    "?": "?",
-}
+_PAUSES = dict.fromkeys([*",;:—–()", "--"], ",") | {mark: mark for mark in ".!?"}
 _PUNCTUATION = str.maketrans({
     "’": "'", "‘": "'", "ʼ": "'", "`": "'", "´": "'", "′": "'", "−": "-", "‐": "-", "‑": "-", "⁄": "/",
     "。": ".", "、": ",", "™": " trademark ",

@@ -132,15 +132,9 @@ _RULES: list[tuple[str, Callable[..., str]]] = [
     (rf"{_NUMBER} ?{_SIGN}", lambda amount, sign: _money(sign, amount)),
     (rf"\b(1[0-2]|0?\d)(?:[:.]([0-5]\d))?{_HALF_DAY}", _time),
     (r"\b(2[0-4]|[01]?\d):([0-5]\d)\b", lambda hour, minute: _time(hour, minute, None)),
-    (
-        r"(?<![\d.])(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?i:st|nd|rd|th)\b",
-        lambda n: ordinal(int(n.replace(",", ""))),
-    ),
+    (r"(?<![\d.])(\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?i:st|nd|rd|th)\b", lambda n: ordinal(int(n.replace(",", "")))),
     (r"'?\b(\d{1,3}0)'?s\b", lambda number: re.sub("y$", "ie", _plain(number)) + "s"),
-    (
-        r"\b(\d{1,9}) (\d)/(\d{1,2})\b",
-        lambda whole, top, bottom: f"{decimal(whole)} and {_fraction(top, bottom)}",
-    ),
+    (r"\b(\d{1,9}) (\d)/(\d{1,2})\b", lambda whole, top, bottom: f"{decimal(whole)} and {_fraction(top, bottom)}"),
     (r"\b(\d{1,3})/(\d{1,3})\b", _fraction),
     (rf"(?<![\w.]){_NUMBER} ?({'|'.join(map(re.escape, _UNITS))})(?![\w'])", _measure),
     (r"\b((?i:in|since|until|year|circa) )(1\d{3})\b(?![.,]\d)", lambda lead, number: lead + year(int(number))),

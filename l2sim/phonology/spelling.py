@@ -22,10 +22,10 @@ def letter_costs() -> np.ndarray:
     return np.array(json.loads(COSTS_FILE.read_text()))
 
 
-def match_letters(letters: np.ndarray, phones: np.ndarray, costs: np.ndarray) -> np.ndarray:
+def match_letters(letters: np.ndarray, phones: np.ndarray, costs: np.ndarray, repeats: int = 1) -> np.ndarray:
     """For each phone, its letter's position or `GAP`. Both are indices, with any leading batch axes."""
     paired = costs[letters[..., None, :], phones[..., :, None]]
-    return match(paired, costs[NO_LETTER, phones], costs[letters, NOTHING])
+    return match(paired, costs[NO_LETTER, phones], costs[letters, NOTHING], repeats)
 
 
 def letter_indices(spelling: str) -> list[int]:

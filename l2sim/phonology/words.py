@@ -10,11 +10,7 @@ _CLUSTERS = """
 p.l p.ɹ p.j b.l b.ɹ b.j t.ɹ t.w d.ɹ d.w k.l k.ɹ k.w k.j ɡ.l ɡ.ɹ ɡ.w ɡ.j f.l f.ɹ f.j v.j θ.ɹ θ.w ʃ.ɹ h.j
 m.j s.p s.t s.k s.m s.n s.l s.w s.f s.p.l s.p.ɹ s.p.j s.t.ɹ s.k.l s.k.ɹ s.k.w s.k.j
 """
-ONSETS = {
-    (),
-    *((phone,) for phone in PHONES if phone != "ŋ"),
-    *(tuple(c.split(".")) for c in _CLUSTERS.split()),
-}
+ONSETS = {(), *((phone,) for phone in PHONES if phone != "ŋ"), *(tuple(c.split(".")) for c in _CLUSTERS.split())}
 
 
 def syllable_starts(phones: Sequence[str]) -> list[int]:

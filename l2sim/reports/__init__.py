@@ -1,1 +1,1 @@
-"""Turns results into single offline HTML files."""
+"""What the reports share: the page's frame, charts and players."""

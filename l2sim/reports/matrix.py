@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from l2sim.evaluation.audit.scored import NO_PHONE
+from l2sim.evaluation.asr.scored import NO_PHONE
 
 CELL = 14
 TREE_HEIGHT = 70

@@ -46,9 +46,10 @@ def embed_recordings(wanted: Sequence[tuple[Recording, float]]) -> Clips:
     return _embed(lambda recording: audio_of(recording).encode(".mp3"), chosen)
 
 
-def render(template: str, path: Path, **values: Any) -> None:
+def render(package: str, template: str, path: Path, **values: Any) -> None:
+    """The template lies in a job's package, and extends the shared ones."""
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("l2sim.reports"),
+        loader=jinja2.ChoiceLoader([jinja2.PackageLoader(package, ""), jinja2.PackageLoader("l2sim.reports")]),
         autoescape=jinja2.select_autoescape(["html"]),
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,

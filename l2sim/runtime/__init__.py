@@ -1,1 +1,1 @@
-"""Errors, seeds, models, caches and run folders."""
+"""The runner, settings, errors, seeds, models and workers."""

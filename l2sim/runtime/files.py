@@ -20,9 +20,20 @@ def slug(text: str) -> str:
     return re.sub(r"[^a-z0-9.]+", "_", anyascii(text).lower()).strip("_.")[:40]
 
 
+def user_path(path: StrPath) -> Path:
+    """With `~` for the home folder. Unlike pathlib, this leaves a file named `~draft.txt` alone."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def path_or_name(name: str, folder: Path) -> str:
+    """The path of the file or folder that has this name, if there is one."""
+    path = folder / user_path(name)
+    return str(path) if path.exists() else name
+
+
 def read_text(path: StrPath) -> str:
     try:
-        text = Path(path).read_text(encoding="utf-8-sig")
+        text = user_path(path).read_text(encoding="utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{path}: not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
@@ -58,7 +69,7 @@ def write_json(path: Path, value: object) -> None:
 
 
 def read_json_lines(path: Path) -> Iterator[dict]:
-    with path.open(encoding="utf-8") as file:
+    with user_path(path).open(encoding="utf-8") as file:
         yield from map(json.loads, file)
 
 

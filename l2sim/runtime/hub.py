@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,8 +76,8 @@ def _downloading(what: str, repository: str) -> Iterator[None]:
 
 def model_folder(name: str, everything: bool = False) -> Path:
     """A user's folder, or a hub model's settings and weights. A model that is whole on disk is not asked for again."""
-    if Path(name).expanduser().is_dir():
-        return Path(name).expanduser()
+    if Path(name).is_dir():
+        return Path(name)
     if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
         raise InputError(f"{name}: no such file or folder, and not a hub name such as openai/whisper-base.")
     if mirrored := ModelFile(name, "config.json").local():
@@ -85,17 +85,31 @@ def model_folder(name: str, everything: bool = False) -> Path:
     receipt = cache_folder() / "snapshots" / f"{name.replace('/', '--')}{'--everything' * everything}.json"
     with suppress(OSError, ValueError):
         folder_name, *files = json.loads(receipt.read_text())
-        if files and all(Path(folder_name, file).is_file() for file in files):
+        if _is_a_model(files) and all(Path(folder_name, file).is_file() for file in files):
             return _mended(name, Path(folder_name))
-    from huggingface_hub import snapshot_download
+    import huggingface_hub
 
     with _downloading(name, name):
-        wanted = None if everything else ["*.json", "*.txt", "*.model", "*.safetensors"]
-        folder = Path(snapshot_download(name, allow_patterns=wanted, ignore_patterns=["*/*", "*fp32*"]))
-        if not everything and not any(folder.glob("*.safetensors")):
-            snapshot_download(name, allow_patterns="pytorch_model*.bin")
-    write_text(receipt, json.dumps([str(folder), *(path.name for path in folder.iterdir() if path.is_file())]))
+        try:
+            listed = huggingface_hub.list_repo_files(name)
+        except Exception:
+            # What another program cached may serve for now, but nothing shows that it is whole.
+            folder = Path(huggingface_hub.snapshot_download(name, local_files_only=True, allow_patterns="config.json"))
+            if not _is_a_model([path.name for path in folder.iterdir()]):
+                raise
+            return _mended(name, folder)
+        files = [file for file in listed if "/" not in file and "fp32" not in file]
+        weights = r".*\.safetensors" if any(file.endswith(".safetensors") for file in files) else r"pytorch_model.*"
+        files = [file for file in files if everything or re.fullmatch(rf".*\.(json|txt|model)|{weights}", file)]
+        folder = Path(huggingface_hub.snapshot_download(name, allow_patterns=files))
+    write_text(receipt, json.dumps([str(folder), *files]))
     return _mended(name, folder)
+
+
+def _is_a_model(files: Sequence[str]) -> bool:
+    """Other commands fetch single files from a repository, so its folder can be there with only those."""
+    has_weights = any(file.endswith((".safetensors", ".bin", ".ckpt")) for file in files)
+    return has_weights and not {"config.json", "hyperparams.yaml"}.isdisjoint(files)
 
 
 def _mended(name: str, folder: Path) -> Path:

@@ -1,71 +1,53 @@
-"""Keeps a batch's finished results on disk in order, so that a killed run goes on from the last one."""
+"""What an unfinished run has done so far, a line at a time, so that a kill loses nothing that was finished."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
-from l2sim.runtime.files import json_line, read_json_lines
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
-
-JOURNAL = ".progress.jsonl"
-
-Result = TypeVar("Result")
+from l2sim.runtime.files import json_line, write_text
 
 
 class Journal:
+    """The first line names the request. Each of the others is a file that was begun, or a finished unit of work."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.count = 0
-        with path.open("a+b") as file:
-            file.seek(0)
+        self.request: str | None = None
+        self.files: set[str] = set()
+        self.counts: Counter[str] = Counter()
+        """The units that earlier attempts finished, by stage."""
+        self._offsets: dict[str, int] = {}
+        if path.exists():
+            self._read()
+
+    def _read(self) -> None:
+        with self.path.open("r+b") as file:
             whole = 0
             for line in file:
-                if not _is_whole(line):
+                try:
+                    entry = json.loads(line if line.endswith(b"\n") else "")
+                except ValueError:
                     break
-                whole, self.count = whole + len(line), self.count + 1
+                self.request = entry.get("request", self.request)
+                self.files.update([entry["file"]] if "file" in entry else [])
+                if "key" in entry:
+                    self._offsets[entry["key"]] = whole
+                    self.counts[entry["stage"]] += 1
+                whole += len(line)
             file.truncate(whole)
 
-    def extend(self, records: Iterable[dict]) -> None:
+    def restart(self, request: str) -> None:
+        write_text(self.path, json_line({"request": request}))
+        self.request, self.files, self.counts, self._offsets = request, set(), Counter(), {}
+
+    def append(self, **entry: object) -> None:
         with self.path.open("a", encoding="utf-8", newline="\n") as file:
-            for record in records:
-                file.write(json_line(record))
-                file.flush()
-                self.count += 1
+            file.write(json_line(entry))
 
-    def resumed(self, kind: "TypeAdapter[Result]", work: Callable[[int], Iterable[Result]]) -> Iterator[Result]:
-        """The results that were kept, and then those of `work`, which is told how many to skip."""
-        yield from map(kind.validate_python, self)
-        for result in work(self.count):
-            self.extend([kind.dump_python(result)])
-            yield result
-
-    def __iter__(self) -> Iterator[dict]:
-        return read_json_lines(self.path)
-
-
-class Memo:
-    """Work that need not be done again after a kill, in any order. Values are plain JSON."""
-
-    def __init__(self, path: Path) -> None:
-        self._journal = Journal(path)
-        self._earlier = {record["key"]: record["value"] for record in self._journal}
-        self.is_replaying = bool(self._earlier)
-        """True until the first new piece of work."""
-
-    def recall(self, key: str, work: Callable[[], Any]) -> Any:
-        if key in self._earlier:
-            return self._earlier[key]
-        self.is_replaying = False
-        self._journal.extend([{"key": key, "value": (value := work())}])
-        return value
-
-
-def _is_whole(line: bytes) -> bool:
-    try:
-        json.loads(line)
-    except ValueError:
-        return False
-    return line.endswith(b"\n")
+    def earlier(self, key: str) -> dict[str, Any] | None:
+        if key not in self._offsets:
+            return None
+        with self.path.open("rb") as file:
+            file.seek(self._offsets[key])
+            return json.loads(file.readline())

@@ -1,47 +1,65 @@
-"""Loads a user's own part, named as `module:object`."""
+"""A user's own part, named as `module:object`."""
 
-import hashlib
-import importlib
 import re
-import sys
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property, lru_cache
+from importlib import import_module
 from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 from l2sim.runtime.errors import InputError, first_line
 
 
-def is_plugin(name: str) -> bool:
-    return re.fullmatch(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*", name) is not None
+class Plugin(str):
+    """Its name, which also knows the folder that is searched beside Python's path."""
+
+    folder: Path
+
+    def __new__(cls, name: str, folder: Path = Path()) -> "Plugin":
+        plugin = super().__new__(cls, name)
+        plugin.folder = folder
+        return plugin
+
+    def __reduce__(self) -> tuple:
+        # Without the digest, so that a cluster's worker brings its own copy of the code up to date.
+        return Plugin, (str(self), self.folder)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of its module and the user's modules that it imports, which are loaded again if they were edited."""
+        from l2sim.runtime.user_modules import import_current
+
+        with self._loading():
+            # Code in a notebook's cell has no file to show that it is unchanged.
+            return import_current(self.partition(":")[0], self.folder) or uuid.uuid4().hex
+
+    def load(self, seam: type, shared: bool = False) -> Any:
+        """The object, or an instance if it is a class. It must fit the Protocol `seam`."""
+        module, _, name, _ = *self.partition(":"), self.digest
+        with self._loading():
+            part = getattr(import_module(module), name)
+            if isinstance(part, type):
+                part = _shared_instance(part) if shared else part()
+        if not isinstance(part, seam):
+            methods = " and ".join(f"`{method}`" for method in vars(seam) if not method.startswith("_"))
+            raise InputError(f"{self} is not a {seam.__name__}: it needs {methods}.")
+        return part
+
+    @contextmanager
+    def _loading(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:
+            raise InputError(f"Could not load {self}: {first_line(error)}.") from error
 
 
-@contextmanager
-def _imported(name: str) -> Iterator[ModuleType]:
-    # A console script, unlike `python`, does not look in the working folder.
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        yield importlib.import_module(name.partition(":")[0])
-    except Exception as error:
-        raise InputError(f"Could not load {name}: {first_line(error)}.") from error
+@lru_cache(16)
+def _shared_instance(kind: Any) -> Any:
+    return kind()
 
 
-def plugin_digest(name: str) -> str:
-    """Changes when the plug-in's own file is edited."""
-    with _imported(name) as module:
-        getattr(module, name.partition(":")[2])
-        file = getattr(module, "__file__", None)
-        return hashlib.sha256(name.encode() + (Path(file).read_bytes() if file else b"")).hexdigest()
-
-
-def load_plugin(name: str, seam: type) -> Any:
-    """The object, or an instance of it if it is a class. `seam` is the Protocol that it must fit."""
-    with _imported(name) as module:
-        found = getattr(module, name.partition(":")[2])
-        part = found() if isinstance(found, type) else found
-    if not isinstance(part, seam):
-        methods = " and ".join(f"`{method}`" for method in vars(seam) if not method.startswith("_"))
-        raise InputError(f"{name} is not a {seam.__name__}: it needs {methods}.")
-    return part
+def plugin_or_name(name: str, folder: Path = Path()) -> str:
+    is_plugin = re.fullmatch(r"[A-Za-z_][\w.]*:[A-Za-z_]\w*", name) and not (folder / name).exists()
+    return Plugin(name, folder) if is_plugin and not isinstance(name, Plugin) else name

@@ -1,7 +1,7 @@
 """Messages and progress, on stderr. The Python calls stay quiet unless asked."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -12,7 +12,7 @@ def note(message: str, shown: bool = True) -> None:
         print(message, file=sys.stderr, flush=True)
 
 
-def track(items: Iterable[Item], total: int, label: str, shown: bool) -> Iterator[Item]:
+def track(items: Iterable[Item], total: int, label: str, shown: bool) -> Generator[Item, None, None]:
     if not (shown and sys.stderr.isatty()):
         yield from items
         return

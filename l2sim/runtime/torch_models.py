@@ -66,7 +66,6 @@ def in_batches(
     """Batches items of like length, so that little is padding, and gives the results in the items' order."""
     order = sorted(range(len(items)), key=lambda at: length(items[at]))
     batches = [order[start : start + size] for start in range(0, len(order), size)]
-    results = {
-        at: result for batch in batches for at, result in zip(batch, work([items[at] for at in batch]), strict=True)
-    }
+    done = (result for batch in batches for result in work([items[at] for at in batch]))
+    results = dict(zip(order, done, strict=True))
     return [results[at] for at in range(len(items))]

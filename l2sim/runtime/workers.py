@@ -1,7 +1,6 @@
 """Spreads work over threads. The models and NumPy release the GIL, so threads share one copy of each model."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -9,18 +8,12 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
-from l2sim.runtime.errors import check_range
-
-THREAD_NAME = "l2sim-worker"
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
 def worker_count(workers: int | None = None) -> int:
-    if workers is not None:
-        check_range("workers", workers, 1, 1024)
-        return workers
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return workers or (len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
 
 
 def one_blas_thread() -> threadpool_limits:
@@ -29,12 +22,9 @@ def one_blas_thread() -> threadpool_limits:
 
 
 def ordered_map(work: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None) -> Iterator[Result]:
-    """Like `map`, but on threads, which share each model. Workers start no more workers."""
-    if threading.current_thread().name.startswith(THREAD_NAME):
-        yield from map(work, items)
-        return
+    """Like `map`, but on threads, which work a few items ahead of the caller."""
     count = worker_count(workers)
-    threads = ThreadPoolExecutor(count, THREAD_NAME)
+    threads = ThreadPoolExecutor(count)
     try:
         with one_blas_thread():
             yield from in_order(lambda item: threads.submit(work, item), items, 2 * count)

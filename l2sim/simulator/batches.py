@@ -7,17 +7,17 @@ from functools import lru_cache
 import numpy as np
 
 from l2sim.accents.profile import Profile
-from l2sim.agents.checking import NamedStrategy
-from l2sim.agents.cohort import Traits
+from l2sim.agents.learner.cohort import Traits
 from l2sim.agents.parameters import Parameters, spread_over_ranges
+from l2sim.agents.teacher.teaching_action import NamedStrategy
 from l2sim.assessment.gop import GopScorer
 from l2sim.phonology.words import Utterance
 from l2sim.runtime.errors import InputError
 from l2sim.simulator.acoustic import AcousticChannel
 from l2sim.simulator.calibrated import CalibratedChannel
 from l2sim.simulator.trial import Cohort, Outcome, Trial
-from l2sim.speech.ears import default_ears
-from l2sim.speech.voices import LEARNER_VOICE, lesson_voices
+from l2sim.speech.phone_recognizer import default_phone_recognizer
+from l2sim.speech.voices.registry import LEARNER_VOICE, lesson_voices
 
 # The sensitivity check gives the same few learners each of these draws of the parameters.
 DRAWS, LEARNERS_A_DRAW = 20, 10
@@ -25,7 +25,7 @@ _PREPARING = threading.Lock()
 
 
 @dataclass(frozen=True, eq=False)
-class Group:
+class LearnerGroup:
     """Some of one L1's learners. With no `numbers`, those of the sensitivity check."""
 
     profile: Profile
@@ -51,19 +51,18 @@ def batch_size(channel: str, words: tuple[Utterance, ...]) -> int:
     return 4 if channel == "acoustic" else int(np.clip(100_000 // slots, 4, 250))
 
 
-def draw_cohort(group: Group) -> Cohort:
+def draw_cohort(group: LearnerGroup) -> Cohort:
     if group.numbers is not None:
         return Cohort.from_traits(group.profile, group.taught, group.untaught, Traits.draw(group.seed, group.numbers))
-    values = {
-        name: np.repeat(each, LEARNERS_A_DRAW)[:, None] for name, each in spread_over_ranges(DRAWS, group.seed).items()
-    }
+    draws = spread_over_ranges(DRAWS, group.seed)
+    values = {name: np.repeat(each, LEARNERS_A_DRAW)[:, None] for name, each in draws.items()}
     traits = Traits.draw(group.seed, [*range(LEARNERS_A_DRAW)] * DRAWS)
     return Cohort.from_traits(group.profile, group.taught, group.untaught, traits, Parameters(**values))
 
 
 @lru_cache(1)
 def _acoustic(seed: int) -> AcousticChannel:
-    return AcousticChannel(lesson_voices(), LEARNER_VOICE, default_ears(), GopScorer(), seed)
+    return AcousticChannel(lesson_voices(), LEARNER_VOICE, default_phone_recognizer(), GopScorer(), seed)
 
 
 def run_batch(batch: Batch) -> Outcome | InputError:

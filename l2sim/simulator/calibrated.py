@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from l2sim.agents.forms import ONE_HOT
+from l2sim.agents.learner.forms import ONE_HOT
 from l2sim.agents.messages import Scores, Spoken
 from l2sim.phonology.phones import NOTHING
 from l2sim.runtime.choosing import choose
@@ -37,7 +37,7 @@ class Calibration:
     passing: np.ndarray
     """(states, CLASSES): the chance that a target phone passes, by how it was said."""
     steadiness: np.ndarray
-    """The share of that luck which stays with a word from one attempt to the next."""
+    """The share of the variance in passing that stays with a word from one attempt to the next."""
     scores: np.ndarray
     """(2, quantiles): the scores of failing and of passing phones."""
     added: np.ndarray
@@ -46,9 +46,8 @@ class Calibration:
 
 @cache
 def default_calibration() -> Calibration:
-    return Calibration(
-        **{name: np.array(value, np.float32) for name, value in json.loads(MEASUREMENTS.read_text()).items()}
-    )
+    stored = json.loads(MEASUREMENTS.read_text())
+    return Calibration(**{name: np.array(value, np.float32) for name, value in stored.items()})
 
 
 def states_of(spoken: Spoken, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -80,10 +79,10 @@ class CalibratedChannel:
         """As in real audio, the same take is misheard in the same way each time."""
         phones, measured = spoken.phones, self._measured
         lengths = (phones != NOTHING).sum(1)
-        luck = self._random.fixed(_key(phones, spoken.take, spoken.voice), phones.shape[1] + 1)
+        draws = self._random.fixed(_key(phones, spoken.take, spoken.voice), phones.shape[1] + 1)
         in_words = measured.in_words[spoken.voice[:, None], phones]
-        heard = choose(np.where((lengths == 1)[:, None, None], measured.alone[phones], in_words), luck[:, 1:])
-        stray = np.where(lengths > 0, choose(measured.stray, luck[:, 0]), NOTHING)
+        heard = choose(np.where((lengths == 1)[:, None, None], measured.alone[phones], in_words), draws[:, 1:])
+        stray = np.where(lengths > 0, choose(measured.stray, draws[:, 0]), NOTHING)
         return ONE_HOT[np.column_stack([heard, stray])]
 
     def teacher_hears_itself(self, spoken: Spoken, targets: np.ndarray) -> Scores:
@@ -93,12 +92,12 @@ class CalibratedChannel:
     def learner_says(self, spoken: Spoken, targets: np.ndarray) -> Scores:
         measured, width = self._measured, targets.shape[1]
         states, rival, added = states_of(spoken, targets)
-        lasting, passing = self._random.fixed(_key(targets), width), self._random.uniform(width)
-        luck = ndtr(np.sqrt(measured.steadiness) * ndtri(lasting) + np.sqrt(1 - measured.steadiness) * ndtri(passing))
-        passes = luck < measured.passing[states, targets]
-        scores = measured.scores[
-            passes.astype(int), (self._random.uniform(width) * measured.scores.shape[1]).astype(int)
-        ]
+        # A Gaussian copula: one uniform draw, partly the word's own and partly this attempt's.
+        of_word, of_attempt = ndtri(self._random.fixed(_key(targets), width)), ndtri(self._random.uniform(width))
+        draws = ndtr(np.sqrt(measured.steadiness) * of_word + np.sqrt(1 - measured.steadiness) * of_attempt)
+        passes = draws < measured.passing[states, targets]
+        quantiles = (self._random.uniform(width) * measured.scores.shape[1]).astype(int)
+        scores = measured.scores[passes.astype(int), quantiles]
         hears_added = self._random.uniform(1)[:, 0] < measured.added[(added > 0).astype(int)]
         heard = np.where(passes, targets, rival)
         return Scores(np.where(targets == NOTHING, np.nan, scores), hears_added * added.clip(1), heard)

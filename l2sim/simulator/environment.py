@@ -7,7 +7,7 @@ import numpy as np
 
 from l2sim.accents.languages import load_profile
 from l2sim.accents.profile import Profile
-from l2sim.agents.cohort import Traits
+from l2sim.agents.learner.cohort import Traits
 from l2sim.agents.messages import Action
 from l2sim.agents.parameters import DAY
 from l2sim.agents.progress import TEACHER_VOICES, Progress

@@ -3,27 +3,38 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Protocol
 
 import numpy as np
 
 from l2sim.accents.fitted import FittedModel
 from l2sim.accents.profile import Profile
 from l2sim.accents.speaker import Speaker
-from l2sim.agents.checking import NamedStrategy, as_plan
-from l2sim.agents.cohort import Learner, Traits
-from l2sim.agents.forms import Forms
+from l2sim.agents.learner.cohort import Learner, Traits
+from l2sim.agents.learner.forms import Forms
 from l2sim.agents.messages import Action, Cue, Plan, Scores, Sounds, Spoken
-from l2sim.agents.teacher import Teacher
+from l2sim.agents.teacher.teacher import Teacher
+from l2sim.agents.teacher.teaching_action import NamedStrategy, as_plan
 from l2sim.corpus.texts import Texts, read_lines
 from l2sim.phonology.g2p import Lexicon, pronounce
 from l2sim.phonology.phones import NOTHING
 from l2sim.phonology.words import Utterance, Word
 from l2sim.runtime.errors import InputError, located
-from l2sim.simulator.channel import Channel
 
 TURN_SECONDS = 5.0
 MAX_WORDS = 5000
 MAX_ITEM_PHONES = 80
+
+
+class Channel(Protocol):
+    """It owns sound: it takes what one agent says, and gives the other posteriors or scores."""
+
+    def teacher_says(self, spoken: Spoken) -> np.ndarray:
+        """The learners' (learners, phones, CLASSES) posteriors. Rows with no speech hold only `NOTHING`."""
+
+    def teacher_hears_itself(self, spoken: Spoken, targets: np.ndarray) -> Scores: ...
+
+    def learner_says(self, spoken: Spoken, targets: np.ndarray) -> Scores: ...
 
 
 def read_items(source: Texts, lexicon: Lexicon | None = None, most: int = MAX_WORDS) -> list[Utterance]:
@@ -36,9 +47,7 @@ def read_items(source: Texts, lexicon: Lexicon | None = None, most: int = MAX_WO
         with located(line.where):
             utterance = pronounce(line.text, lexicon)
             if len(utterance.phones) > MAX_ITEM_PHONES:
-                raise InputError(
-                    f"a lesson teaches words or phrases of up to {MAX_ITEM_PHONES} phones; give one a line."
-                )
+                raise InputError(f"a lesson teaches words or phrases of up to {MAX_ITEM_PHONES} phones, one a line.")
         utterances.setdefault((line.text.lower(), utterance.phones), utterance)
     return list(utterances.values())
 
@@ -61,13 +70,8 @@ def accented_forms(utterances: Sequence[Utterance], profile: Profile, traits: Tr
         for utterance, item in zip(utterances, items, strict=True):
             levels = iter(item.stress)
             said = [(edit.realized, next(levels) if edit.canonical else 0) for edit in speaker.accent(utterance).edits]
-            words.append(
-                Word(
-                    item.text,
-                    tuple(phone for phone, _ in said if phone),
-                    tuple(level for phone, level in said if phone),
-                )
-            )
+            phones, stress = zip(*(pair for pair in said if pair[0]), strict=True)
+            words.append(Word(item.text, phones, stress))
         return words
 
     return Forms.from_words(list(map(forms_of, traits.seeds, traits.accent_strength.tolist())))
@@ -108,12 +112,12 @@ class Lesson:
     def _carry_out(self, plan: Plan) -> Step:
         self.time = self.time + plan.wait + TURN_SECONDS
         cue, targets = Cue(plan.item.copy(), self.time.copy(), plan.attempt.copy()), self.teacher.targets[plan.item]
-        aside = self.teacher.aside(plan)
-        model = self.teacher.say(plan.item, plan.rendition, plan.focus, plan.voice).only(plan.model)
-        sounds = Sounds(
-            self.channel.teacher_says(model), plan.voice.copy(), self.channel.teacher_says(aside) if aside else None
-        )
-        self.teacher.hear_own(plan, self.channel.teacher_hears_itself(model, targets))
+        aside = self.teacher.feedback.aside(plan)
+        model = self.teacher.feedback.say(plan.item, plan.rendition, plan.focus, plan.voice).only(plan.model)
+        heard = self.channel.teacher_says(model)
+        sounds = Sounds(heard, plan.voice.copy(), self.channel.teacher_says(aside) if aside else None)
+        if self.teacher.tracer.needs_own_score:
+            self.teacher.assessment.note_own(plan, self.channel.teacher_hears_itself(model, targets))
         perceived = self.learner.listen(cue, sounds)
         attempt = self.learner.speak(cue)
         scores = self.channel.learner_says(attempt, targets)

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 
-from l2sim.phonology.alignment import GAP, match
+from l2sim.phonology.alignment import GAP, OFTEN, match
 from l2sim.phonology.articulation import distances
 from l2sim.phonology.phones import INDEX, NOTHING, PHONES, phoneme
 
@@ -25,7 +25,7 @@ def against_targets(said: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, 
     """Each target phone's slot in `said` or `GAP`, by fewest edits; and how many phones are left over."""
     is_phone = said != NOTHING
     table = (PHONEME[:, None] != PHONEME) + 0.01 * phone_gaps()
-    partners = match(table[targets[:, :, None], said[:, None, :]], 1.01 * (targets != NOTHING), 1.01 * is_phone)
+    partners = match(table[targets[:, :, None], said[:, None, :]], 1.01 * (targets != NOTHING), 1.01 * is_phone, OFTEN)
     return partners, is_phone.sum(1) - (partners != GAP).sum(1)
 
 

@@ -5,24 +5,22 @@ from collections.abc import Callable
 import numpy as np
 
 from l2sim.agents.messages import Scores, Spoken
-from l2sim.runtime.cache import fingerprint
-from l2sim.runtime.journal import Memo
-from l2sim.simulator.channel import Channel
+from l2sim.runtime.runner import Run
+from l2sim.simulator.lesson import Channel
 
 
-def _key(event: str, spoken: Spoken, *targets: np.ndarray) -> str:
-    arrays = [array.tolist() for array in (*vars(spoken).values(), *targets)]
-    return fingerprint(repr([event, arrays]))
+def _key(event: str, spoken: Spoken, *targets: np.ndarray) -> list:
+    return [event, *(array.tolist() for array in (*vars(spoken).values(), *targets))]
 
 
-class RememberedChannel:
+class JournalledChannel:
     """For a channel on which the same speech always sounds the same."""
 
-    def __init__(self, channel: Channel, memo: Memo) -> None:
-        self._channel, self._memo = channel, memo
+    def __init__(self, channel: Channel, run: Run) -> None:
+        self._channel, self._run = channel, run
 
     def teacher_says(self, spoken: Spoken) -> np.ndarray:
-        posteriors = self._memo.recall(_key("played", spoken), lambda: self._channel.teacher_says(spoken).tolist())
+        posteriors = self._run.recall(_key("played", spoken), lambda: self._channel.teacher_says(spoken).tolist())
         return np.array(posteriors, np.float32)
 
     def teacher_hears_itself(self, spoken: Spoken, targets: np.ndarray) -> Scores:
@@ -35,4 +33,4 @@ class RememberedChannel:
         def scored() -> list:
             return [array.tolist() for array in vars(score(spoken, targets)).values()]
 
-        return Scores(*map(np.array, self._memo.recall(_key(score.__name__, spoken, targets), scored)))
+        return Scores(*map(np.array, self._run.recall(_key(score.__name__, spoken, targets), scored)))

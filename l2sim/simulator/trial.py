@@ -6,20 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from l2sim.accents.profile import Profile
-from l2sim.agents.checking import NamedStrategy
-from l2sim.agents.cohort import Traits
-from l2sim.agents.forms import Forms
+from l2sim.agents.learner.cohort import Traits
+from l2sim.agents.learner.forms import Forms
+from l2sim.agents.learner.perception import Assimilation
+from l2sim.agents.learner.slm_learner import SlmLearner
 from l2sim.agents.messages import Sounds
 from l2sim.agents.parameters import DAY, Parameters
-from l2sim.agents.perception import Assimilation
 from l2sim.agents.progress import TEACHER_VOICES
-from l2sim.agents.slm_learner import SlmLearner
-from l2sim.agents.teacher import Teacher
-from l2sim.agents.tracing import KnowledgeTracer
+from l2sim.agents.teacher.feedback_generator import FeedbackGenerator
+from l2sim.agents.teacher.learner_tracing import KnowledgeTracer
+from l2sim.agents.teacher.teacher import Teacher
+from l2sim.agents.teacher.teaching_action import NamedStrategy
 from l2sim.phonology.phones import CLASSES, NOTHING
 from l2sim.phonology.words import Utterance
-from l2sim.simulator.channel import Channel
-from l2sim.simulator.lesson import Lesson, accented_forms, as_item
+from l2sim.simulator.lesson import Channel, Lesson, accented_forms, as_item
 from l2sim.simulator.matching import PHONEME, right_phones
 
 TESTS = ("pretest", "immediate", "delayed", "transfer", "transfer_pretest")
@@ -58,11 +58,17 @@ class Outcome:
     by_phone: np.ndarray
     """(2, CLASSES): the right phones in the cohort's pretest and immediate test."""
 
+    def to_json(self) -> dict[str, list]:
+        return {name: array.tolist() for name, array in vars(self).items()}
+
+    @classmethod
+    def from_json(cls, arrays: dict[str, list]) -> "Outcome":
+        return cls(**{name: np.array(values) for name, values in arrays.items()})
+
     @classmethod
     def joined(cls, parts: Sequence["Outcome"]) -> "Outcome":
-        rows = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in ("production", "perception", "curve")
-        )
+        by_learner = ("production", "perception", "curve")
+        rows = (np.concatenate([getattr(part, name) for part in parts]) for name in by_learner)
         return cls(next(rows), next(rows), next(rows), np.sum([part.by_phone for part in parts], 0))
 
 
@@ -71,13 +77,11 @@ class Trial:
         size, self._taught = len(cohort.traits.seeds), range(len(cohort.taught))
         words = [as_item(utterance) for utterance in (*cohort.taught, *cohort.untaught)]
         self._untaught = range(len(cohort.taught), len(words))
-        self._examiner = Teacher(words, size, KnowledgeTracer(size), None)
-        self._learner = SlmLearner(
-            cohort.forms, Assimilation.from_profile(cohort.profile), cohort.traits, cohort.parameters
-        )
-        self.lesson = Lesson(
-            Teacher(words[: len(self._taught)], size, KnowledgeTracer(size), None), self._learner, channel
-        )
+        self._examiner = FeedbackGenerator(words)
+        assimilation = Assimilation.from_profile(cohort.profile)
+        self._learner = SlmLearner(cohort.forms, assimilation, cohort.traits, cohort.parameters)
+        teacher = Teacher(words[: len(self._taught)], size, KnowledgeTracer(size), None)
+        self.lesson = Lesson(teacher, self._learner, channel)
 
     def _accuracy(self, items: range, answers: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
         right, chances, by_phone = 0, 0, np.zeros(CLASSES)
@@ -90,7 +94,7 @@ class Trial:
         return np.divide(right, chances), by_phone
 
     def production(self, test: int, wait: float = 0, untaught: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """Judged on the phones that the learners gave their voices, so that no scorer's errors enter it."""
+        """Judged on the phones that the learners sent to the synthesiser, so that no scorer's errors enter it."""
         items = self._untaught if untaught else self._taught
         return self._accuracy(items, [each.dominant for each in self.lesson.production_test(items, wait, test)])
 
@@ -100,9 +104,8 @@ class Trial:
         learner, answers = self._learner.frozen(test), []
         for item in items:
             clip = self._examiner.say(*(np.full(size, value) for value in (item, 0, -1, NEW_VOICE)))
-            answers.append(
-                learner.identify(Sounds(self.lesson.channel.teacher_says(clip), clip.voice), self.lesson.time + wait)
-            )
+            sounds = Sounds(self.lesson.channel.teacher_says(clip), clip.voice)
+            answers.append(learner.identify(sounds, self.lesson.time + wait))
         return self._accuracy(items, answers)[0]
 
     def run(self, strategy: NamedStrategy, budget: int, delay_days: float) -> Outcome:
@@ -117,11 +120,8 @@ class Trial:
                 self.lesson.follow(strategy)
             if part < CURVE_STEPS:
                 curve.append(self.production(len(TESTS) + part)[0])
-        tests |= {
-            "immediate": tested("immediate"),
-            "transfer": tested("transfer"),
-            "delayed": tested("delayed", delay_days * DAY),
-        }
+        tests |= {name: tested(name) for name in ("immediate", "transfer")}
+        tests["delayed"] = tested("delayed", delay_days * DAY)
         return Outcome(
             np.column_stack([tests[name][0] for name in TESTS]),
             np.column_stack([tests[name][2] for name in TESTS]),

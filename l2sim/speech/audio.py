@@ -11,7 +11,7 @@ import av
 import numpy as np
 
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath, replacing
+from l2sim.runtime.files import StrPath, replacing, user_path
 
 RATE = 16_000
 MAX_SECONDS = 3600
@@ -22,6 +22,19 @@ class Audio:
     samples: np.ndarray
     """float32, nominally between -1 and 1."""
     rate: int = RATE
+
+    @classmethod
+    def from_array(cls, samples: np.ndarray, rate: int = RATE) -> "Audio":
+        """A user's samples as 16 kHz mono. Whole numbers are PCM, and the shorter of two axes is the channels."""
+        samples = np.asarray(samples)
+        if samples.dtype.kind not in "fi" or samples.ndim not in (1, 2) or not np.isfinite(samples).all():
+            raise InputError("Samples must be an array of finite numbers, with one axis or two.")
+        if not samples.size or not isinstance(rate, int | float | np.number) or not 1000 <= rate <= 1_000_000:
+            raise InputError("The clip needs some samples, and a rate in hertz.")
+        if samples.dtype.kind == "i":
+            samples = samples / (2**15 if np.abs(samples).max() <= 2**15 else 2**31)
+        mono = samples.mean(int(np.argmin(samples.shape))) if samples.ndim == 2 else samples
+        return cls(np.ascontiguousarray(mono, np.float32), int(rate)).at_rate(RATE)
 
     @property
     def seconds(self) -> float:
@@ -72,7 +85,7 @@ class Audio:
 
     def save(self, path: StrPath) -> None:
         data = self.encode(audio_suffix(path))
-        with replacing(Path(path)) as partial:
+        with replacing(user_path(path)) as partial:
             partial.write_bytes(data)
 
 

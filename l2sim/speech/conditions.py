@@ -4,7 +4,6 @@ import numpy as np
 
 from l2sim.speech.audio import RATE, Audio
 
-CONDITIONS = ("clean", "telephone", "noise")
 TELEPHONE_BAND = (300, 3400)
 MU = 255
 NOISE_SNR_DB = 15

@@ -56,9 +56,8 @@ class Graph:
 
     def save(self, path: Path, inputs: list[str], outputs: dict[str, str]) -> None:
         nodes = [*self.nodes, *(helper.make_node("Identity", [old], [new]) for new, old in outputs.items())]
-        graph = helper.make_graph(
-            nodes, path.stem, [*map(float_tensor, inputs)], [*map(float_tensor, outputs)], self.constants
-        )
+        declared_inputs, declared_outputs = [*map(float_tensor, inputs)], [*map(float_tensor, outputs)]
+        graph = helper.make_graph(nodes, path.stem, declared_inputs, declared_outputs, self.constants)
         versions = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
         onnx.save(helper.make_model(graph, opset_imports=versions, ir_version=8), path)
 

@@ -1,12 +1,13 @@
 """The audio of a manifest's row."""
 
 from functools import lru_cache
+from hashlib import sha256
 from pathlib import Path
 
 from l2sim.corpus.manifest import NO_AUDIO, Recording
 from l2sim.runtime.cache import file_digest
 from l2sim.runtime.errors import InputError, check_range
-from l2sim.speech.audio import MAX_SECONDS, Audio, read_audio
+from l2sim.speech.audio import MAX_SECONDS, RATE, Audio, read_audio
 
 
 def _stamp(path: Path) -> tuple[int, int]:
@@ -25,6 +26,9 @@ def _long_file(path: Path, stamp: tuple[int, int]) -> tuple[Audio, str]:
 
 
 def audio_of(recording: Recording, max_seconds: float = MAX_SECONDS) -> Audio:
+    if recording.samples is not None:
+        check_range("the clip's seconds", len(recording.samples) / RATE, 0, max_seconds)
+        return Audio(recording.samples)
     stamp = _stamp(recording.audio)
     if recording.span is None:
         return read_audio(recording.audio, max_seconds)
@@ -35,6 +39,8 @@ def audio_of(recording: Recording, max_seconds: float = MAX_SECONDS) -> Audio:
 
 
 def content_digest(recording: Recording) -> str:
+    if recording.samples is not None:
+        return sha256(recording.samples.tobytes()).hexdigest()
     stamp = _stamp(recording.audio)
     if recording.span:
         return f"{_long_file(recording.audio, stamp)[1]} {recording.span}"

@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol, runtime_checkable
 
 from l2sim.phonology.words import Utterance, Word
-from l2sim.runtime.errors import InputError, first_line
-from l2sim.speech.audio import RATE, Audio
+from l2sim.speech.audio import Audio
 
 # The dictionary stresses these as they are said alone; in a sentence they are weak.
 _WEAK_WORDS = frozenset(
@@ -55,12 +54,8 @@ class Script:
     @classmethod
     def from_utterance(cls, utterance: Utterance) -> "Script":
         words = utterance.words
-        return cls(
-            tuple(
-                SpokenWord(tuple(map(Sound, word.phones, sentence_stress(words, at))), word.pause)
-                for at, word in enumerate(words)
-            )
-        )
+        sounds = (tuple(map(Sound, word.phones, sentence_stress(words, at))) for at, word in enumerate(words))
+        return cls(tuple(map(SpokenWord, sounds, (word.pause for word in words))))
 
     @classmethod
     def from_sounds(cls, sounds: Sequence[Sound]) -> "Script":
@@ -112,20 +107,3 @@ class Speech:
 class Voice(Protocol):
     def speak(self, script: Script, seed: int) -> Speech:
         """The same script and seed must give the same speech."""
-
-
-@dataclass(frozen=True)
-class CheckedVoice:
-    """A user's voice, held to the promises that labels and timings rest on."""
-
-    name: str
-    voice: Voice
-
-    def speak(self, script: Script, seed: int) -> Speech:
-        try:
-            speech = self.voice.speak(script, seed)
-        except Exception as error:
-            raise InputError(f"The voice {self.name} failed: {first_line(error)}") from error
-        if not isinstance(speech, Speech) or len(speech.phones) != len(script.sounds):
-            raise InputError(f"The voice {self.name} must return a Speech with one TimedPhone for each sound.")
-        return Speech(Audio(speech.audio.samples.astype("float32"), speech.audio.rate).at_rate(RATE), speech.phones)

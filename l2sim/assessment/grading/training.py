@@ -58,9 +58,8 @@ def _ridge(inputs: np.ndarray, grades: np.ndarray, folds: np.ndarray) -> tuple[t
     """The fitted map, and each answer's prediction from the other folds."""
     spread = inputs.std(0) + 1e-6
     splits = [(np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)) for fold in np.unique(folds)]
-    trials = {
-        alpha: cross_val_predict(Ridge(alpha), inputs / spread, grades, cv=splits) for alpha in (3, 30, 300, 3000)
-    }
+    penalties = (3, 30, 300, 3000)
+    trials = {alpha: cross_val_predict(Ridge(alpha), inputs / spread, grades, cv=splits) for alpha in penalties}
     alpha = min(trials, key=lambda alpha: ((trials[alpha] - grades) ** 2).mean())
     model = Ridge(alpha).fit(inputs / spread, grades)
     return _as_tensor(model.coef_ / spread, model.intercept_), trials[alpha]
@@ -76,17 +75,9 @@ def _fit_pool(answers: Sequence[Graded], mean: torch.Tensor, spread: torch.Tenso
     random, rng = torch.Generator().manual_seed(seed), generator(seed)
     grades = torch.tensor([answer.grade for answer in answers])
     centre, size = grades.mean(), grades.std() + 1e-6
-    shapes = {
-        "entry": (len(mean), HIDDEN),
-        "entry_bias": (HIDDEN,),
-        "query": (HIDDEN,),
-        "exit": (HIDDEN,),
-        "exit_bias": (),
-    }
-    weights = {
-        name: (0.02 * torch.randn(shape, generator=random)).to(device).requires_grad_()
-        for name, shape in shapes.items()
-    }
+    shapes = {"entry": (len(mean), HIDDEN), "entry_bias": HIDDEN, "query": HIDDEN, "exit": HIDDEN, "exit_bias": ()}
+    initial = {name: 0.02 * torch.randn(shape, generator=random) for name, shape in shapes.items()}
+    weights = {name: value.to(device).requires_grad_() for name, value in initial.items()}
     starts = range(0, len(answers), BATCH)
     epochs = max(EPOCHS, -(-FEWEST_STEPS // len(starts)))
     optimiser = torch.optim.AdamW(weights.values(), weight_decay=0.5)
@@ -98,9 +89,8 @@ def _fit_pool(answers: Sequence[Graded], mean: torch.Tensor, spread: torch.Tenso
             # Whole features are dropped, which keeps it from learning the speakers by heart.
             frames *= (torch.rand(len(frames), 1, len(mean), generator=random) > 0.3) / 0.7
             optimiser.zero_grad()
-            (
-                pooled_grade(weights, frames.to(device), mask.to(device)).cpu() - (grades[chosen] - centre) / size
-            ).square().mean().backward()
+            predicted = pooled_grade(weights, frames.to(device), mask.to(device)).cpu()
+            (predicted - (grades[chosen] - centre) / size).square().mean().backward()
             optimiser.step()
             schedule.step()
     fitted = {name: value.detach().cpu() for name, value in weights.items()}
@@ -120,25 +110,19 @@ def fit_grader(answers: Sequence[Graded], seed: int = 0, device: str = "cpu") ->
         folds[held_out] = fold
     has_text = np.array([answer.encoding is not None for answer in answers])
     tensors, predictions = {"scale": torch.tensor([grades.min(), grades.max()], dtype=torch.float32)}, {}
-    tensors["features"], by_features = _ridge(
-        np.array([[*each.delivery.features.values()] for each in answers]), grades, folds
-    )
+    features = np.array([[*each.delivery.features.values()] for each in answers])
+    tensors["features"], by_features = _ridge(features, grades, folds)
     encodings = np.array([answer.encoding for answer in answers if answer.encoding is not None])
     tensors["bert"], predictions["bert"] = _ridge(encodings, grades[has_text], folds[has_text])
 
-    sample = torch.from_numpy(
-        np.concatenate([answer.delivery.frames[::10] for answer in answers[:: 1 + len(answers) // 1000]])
-    ).float()
+    some = answers[:: 1 + len(answers) // 1000]
+    sample = torch.from_numpy(np.concatenate([answer.delivery.frames[::10] for answer in some])).float()
     mean, spread = sample.mean(0), sample.std(0) + 1e-3
     kept = [[answers[at] for at in np.flatnonzero(folds != fold).tolist()] for fold in range(FOLDS)]
     fit = one_torch_thread(lambda fold: _fit_pool(kept[fold], mean, spread, derive_seed(seed, fold), device))
     members = list(ordered_map(fit, range(FOLDS)))
-    by_frames = np.array(
-        [
-            float(pooled_grade(members[fold], *_batch([each], mean, spread)))
-            for each, fold in zip(answers, folds, strict=True)
-        ]
-    )
+    with_folds = zip(answers, folds, strict=True)
+    by_frames = np.array([float(pooled_grade(members[at], *_batch([each], mean, spread))) for each, at in with_folds])
     tensors |= {f"pool.{name}": torch.stack([member[name] for member in members]) for name in members[0]}
 
     predictions |= {"features": by_features[has_text], "wav2vec2": by_frames[has_text]}

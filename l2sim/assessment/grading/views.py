@@ -13,8 +13,8 @@ from l2sim.phonology.phones import NOTHING, VOWELS, indices
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.hub import model_folder
 from l2sim.runtime.torch_models import in_batches, loading
-from l2sim.speech.ears import Hearing
 from l2sim.speech.encoder import FRAME_SECONDS
+from l2sim.speech.phone_recognizer import Recognition
 
 BERT = "google-bert/bert-base-uncased"
 PAUSE_SECONDS = 0.2
@@ -51,11 +51,11 @@ def _features(segments: Segments) -> dict[str, float]:
     return {name: round(float(value), 4) for name, value in values.items()}
 
 
-def delivery_of(hearing: Hearing) -> Delivery:
-    segments = segments_of(hearing)
+def delivery_of(recognition: Recognition) -> Delivery:
+    segments = segments_of(recognition)
     if not segments.has_speech:
         raise InputError("no speech")
-    spoken = hearing.layers[segments.frames[0, 0] : segments.frames[-1, 1]]
+    spoken = recognition.layers[segments.frames[0, 0] : segments.frames[-1, 1]]
     starts = np.arange(0, len(spoken), max(FRAMES_POOLED, -(-len(spoken) // MOST_FRAMES)))
     frames = [spoken[start : start + FRAMES_POOLED].mean(0).ravel() for start in starts]
     return Delivery(_features(segments), np.array(frames, np.float16))

@@ -17,11 +17,8 @@ def chunks(words: Sequence[str], longest: int, by_sentence: bool) -> Iterator[li
     while start < len(words):
         stops = range(start + 1, min(start + longest, len(words)) + 1)
         ends = [stop for stop in stops if stop == len(words) or ends_sentence(words[stop - 1])]
-        breaks = [
-            stop
-            for stop in stops[longest // 3 : -1]
-            if words[stop - 1].endswith(",") or words[stop].lower() in _JOINERS
-        ]
+        late = stops[longest // 3 : -1]
+        breaks = [stop for stop in late if words[stop - 1].endswith(",") or words[stop].lower() in _JOINERS]
         stop = ends[0] if ends and by_sentence else (ends or breaks or stops)[-1]
         yield list(words[start:stop])
         start = stop

@@ -48,9 +48,8 @@ class Corrector:
             attach_adapters(self._model, weights)
 
     def _tokens(self, texts: Sequence[str], prompt: str = "") -> Any:
-        return self._tokenizer([prompt + text for text in texts], padding=True, return_tensors="pt").to(
-            self._model.device
-        )
+        prompted = [prompt + text for text in texts]
+        return self._tokenizer(prompted, padding=True, return_tensors="pt").to(self._model.device)
 
     @torch.inference_mode()
     def _judge(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, bool]]:
@@ -67,9 +66,8 @@ class Corrector:
     @torch.inference_mode()
     def _rewrite(self, sentences: Sequence[str]) -> list[str]:
         inputs = self._tokens(sentences, self._prompt)
-        written = self._model.generate(
-            **inputs, max_new_tokens=inputs.input_ids.shape[1] + 8, num_beams=1, do_sample=False
-        )
+        longest = inputs.input_ids.shape[1] + 8
+        written = self._model.generate(**inputs, max_new_tokens=longest, num_beams=1, do_sample=False)
         return [" ".join(text.split()) for text in self._tokenizer.batch_decode(written, skip_special_tokens=True)]
 
     def proposals(self, sentences: Sequence[str]) -> dict[str, tuple[Revision, list[float]]]:
@@ -82,10 +80,8 @@ class Corrector:
         revisions = {source: Revision(self._annotator, source, text) for source, text in rewritten if text}
         trials = [(source, each.with_edits([edit])) for source, each in revisions.items() for edit in each.edits]
         chances = iter(self._judged(trials))
-        return {
-            source: (each, [next(chances)[0] - unchanged[source][0] for _ in each.edits])
-            for source, each in revisions.items()
-        }
+        gains = {text: [next(chances)[0] - unchanged[text][0] for _ in each.edits] for text, each in revisions.items()}
+        return {text: (revisions[text], gains[text]) for text in revisions}
 
     def _judged(self, pairs: Sequence[tuple[str, str]]) -> list[tuple[float, bool]]:
         return in_batches(self._judge, pairs, 16, length=lambda pair: len(pair[0]))

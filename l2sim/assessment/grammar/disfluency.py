@@ -33,9 +33,8 @@ def stumbles(words: Sequence[str]) -> set[int]:
 
 def encode(tokenizer: Any, pieces: Sequence[Sequence[str]]) -> tuple[Any, list[dict[int, int]]]:
     """The model's inputs, and for each piece the first token of each word that has one."""
-    inputs = tokenizer(
-        list(map(list, pieces)), is_split_into_words=True, padding=True, truncation=True, return_tensors="pt"
-    )
+    words = [list(piece) for piece in pieces]
+    inputs = tokenizer(words, is_split_into_words=True, padding=True, truncation=True, return_tensors="pt")
     owners = (reversed(list(enumerate(inputs.word_ids(row)))) for row in range(len(pieces)))
     return inputs, [{word: at for at, word in row if word is not None} for row in owners]
 
@@ -56,10 +55,8 @@ class DisfluencyRemover:
     def fluent(self, texts: Sequence[str]) -> list[str]:
         cut = [list(chunks(text.split(), LONGEST_WORDS, by_sentence=False)) for text in texts]
         tags = iter(in_batches(self._unwanted, [piece for own in cut for piece in own], 32))
-        return [
-            without(text.split(), [tag for _ in own for tag in next(tags)])
-            for text, own in zip(texts, cut, strict=True)
-        ]
+        unwanted = [[tag for _ in own for tag in next(tags)] for own in cut]
+        return [without(text.split(), own) for text, own in zip(texts, unwanted, strict=True)]
 
 
 def _with_repeats(words: Sequence[str], marked: set[int]) -> list[bool]:

@@ -59,14 +59,10 @@ class Revision:
         is_respelling = edit.type == "R:SPELL" and edit.o_str.islower() and edit.c_str.islower()
         # The tagger takes many misspelt words for names; what they are mended to shows that they were none.
         checked = [*edit.c_toks, *(token for token in edit.o_toks if not is_respelling or token.ent_type_ in _NAMED)]
-        opens_with_name = (
-            edit.o_start == 0 and edit.o_str[:1].isupper() and edit.type in ("R:SPELL", "R:NOUN", "R:OTHER", "U:NOUN")
-        )
-        return (
-            is_small
-            and _words(edit.o_toks) != _words(edit.c_toks)
-            and not (opens_with_name or any(map(_is_fixed, checked)))
-        )
+        is_first_and_capital = edit.o_start == 0 and edit.o_str[:1].isupper()
+        opens_with_name = is_first_and_capital and edit.type in ("R:SPELL", "R:NOUN", "R:OTHER", "U:NOUN")
+        touches_a_fact = opens_with_name or any(map(_is_fixed, checked))
+        return is_small and _words(edit.o_toks) != _words(edit.c_toks) and not touches_a_fact
 
     def with_edits(self, edits: Sequence[Any]) -> str:
         pieces = [[token.text, token.whitespace_] for token in self._source]

@@ -30,10 +30,8 @@ class PipelineRecognizer:
         if self.model.config.model_type == "whisper":
             is_multilingual = getattr(self.model.generation_config, "is_multilingual", False)
             english = {"language": "en", "task": "transcribe"} if is_multilingual else {}
-            options = {
-                "generate_kwargs": {"num_beams": self._beams, **english},
-                "return_timestamps": audio.seconds > WHISPER_SECONDS,
-            }
+            decoding = {"num_beams": self._beams, **english}
+            options = {"generate_kwargs": decoding, "return_timestamps": audio.seconds > WHISPER_SECONDS}
         samples = audio.at_rate(self._pipeline.feature_extractor.sampling_rate).samples
         return self._pipeline(np.pad(samples, (0, max(0, SHORTEST_SAMPLES - len(samples)))), **options)["text"].strip()
 
@@ -45,13 +43,8 @@ class SpeechBrainRecognizer:
         except ImportError:
             raise ModelError("SpeechBrain is not installed. Run: pip install 'l2sim[speechbrain]'") from None
         settings = (folder / "hyperparams.yaml").read_text(encoding="utf-8")
-        kind = (
-            ASR.WhisperASR
-            if "whisper" in settings.lower()
-            else ASR.EncoderASR
-            if "decoding_function" in settings
-            else ASR.EncoderDecoderASR
-        )
+        other = ASR.EncoderASR if "decoding_function" in settings else ASR.EncoderDecoderASR
+        kind = ASR.WhisperASR if "whisper" in settings.lower() else other
         self._model = kind.from_hparams(source=str(folder), run_opts={"device": device})
         self._is_whisper = kind is ASR.WhisperASR
 

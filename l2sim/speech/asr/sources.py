@@ -11,9 +11,9 @@ from typing import Literal
 
 from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import InputError, L2simError, ModelError, first_line
-from l2sim.runtime.files import read_text
+from l2sim.runtime.files import path_or_name, read_text
 from l2sim.runtime.hub import folder_digest, model_folder
-from l2sim.runtime.plugins import is_plugin, load_plugin, plugin_digest
+from l2sim.runtime.plugins import Plugin
 from l2sim.runtime.torch_models import loading, one_torch_thread
 from l2sim.speech.asr.recognizer import Recognizer, Transcript
 from l2sim.speech.audio import Audio
@@ -25,8 +25,10 @@ _LOADING, _ONE_AT_A_TIME = threading.Lock(), threading.Lock()
 
 
 @dataclass(frozen=True)
-class Source:
+class RecognizerSource:
     name: str
+    place: str
+    """Its folder or hub name, or the plug-in."""
     kind: Literal["whisper", "pipeline", "speechbrain", "plugin"]
     digest: str
     """Of the model's files, or a plug-in's source."""
@@ -41,7 +43,7 @@ class Source:
 
     def transcribe(self, audio: Audio, likely_text: str = "") -> Transcript:
         with _LOADING:
-            transcribe = _load(self)
+            transcribe = _load_plugin(self.place) if isinstance(self.place, Plugin) else _load(self)
         try:
             result = transcribe(audio, likely_text)
         except Exception as error:
@@ -52,39 +54,30 @@ class Source:
         return transcript
 
 
-def find_source(name: str, beams: int = 1, device: str = "cpu") -> Source:
-    if is_plugin(name) and not Path(name).exists():
-        return Source(name, "plugin", plugin_digest(name))
+def find_source(name: str, beams: int = 1, device: str = "cpu", base: Path = Path()) -> RecognizerSource:
+    if isinstance(name, Plugin):
+        return RecognizerSource(name, name, "plugin", name.digest)
+    place = path_or_name(name.removeprefix(SPEECHBRAIN_PREFIX), base)
     if name.startswith(SPEECHBRAIN_PREFIX):
-        return Source(name, "speechbrain", folder_digest(_folder(name)), device=device)
-    folder = _folder(name)
+        digest = folder_digest(model_folder(place, everything=True))
+        return RecognizerSource(name, place, "speechbrain", digest, device=device)
+    folder = model_folder(place)
     try:
         family = json.loads(read_text(folder / "config.json"))["model_type"]
     except (L2simError, ValueError, KeyError):
         raise ModelError(f"{name}: not a transformers model; it has no readable config.json.") from None
     kind: Literal["whisper", "pipeline"] = "whisper" if family == "whisper" and beams == 1 else "pipeline"
-    return Source(name, kind, folder_digest(folder), beams if family == "whisper" else 1, device, family == "wav2vec2")
-
-
-def _folder(name: str) -> Path:
-    if name.startswith(SPEECHBRAIN_PREFIX):
-        return model_folder(name.removeprefix(SPEECHBRAIN_PREFIX), everything=True)
-    return model_folder(name)
+    beams = beams if family == "whisper" else 1
+    return RecognizerSource(name, place, kind, folder_digest(folder), beams, device, family == "wav2vec2")
 
 
 @lru_cache(1)
-def _load(source: Source) -> Callable[[Audio, str], object]:
+def _load(source: RecognizerSource) -> Callable[[Audio, str], object]:
     """Only our own Whisper decoder is ever shown the likely text."""
-    if source.kind == "plugin":
-        try:
-            return _serial(load_plugin(source.name, Recognizer))
-        except InputError as error:
-            # No recording's fault, so it must stop the run.
-            raise ModelError(str(error)) from error
     with loading(source.name, source.device):
         from l2sim.speech.asr.adapters import PipelineRecognizer, SpeechBrainRecognizer
 
-        folder = _folder(source.name)
+        folder = model_folder(source.place, everything=source.kind == "speechbrain")
         if source.kind == "speechbrain":
             return _serial(SpeechBrainRecognizer(folder, source.device))
         if source.kind == "whisper":
@@ -93,6 +86,14 @@ def _load(source: Source) -> Callable[[Audio, str], object]:
             return one_torch_thread(WhisperRecognizer(folder, source.device).transcribe)
         recognizer = PipelineRecognizer(folder, source.device, source.beams)
         return one_torch_thread(lambda audio, _: recognizer.transcribe(audio))
+
+
+def _load_plugin(plugin: Plugin) -> Callable[[Audio, str], object]:
+    try:
+        return _serial(plugin.load(Recognizer, shared=True))
+    except InputError as error:
+        # No recording's fault, so it must stop the run.
+        raise ModelError(str(error)) from error
 
 
 def _serial(recognizer: Recognizer) -> Callable[[Audio, str], object]:

@@ -10,14 +10,13 @@ from transformers.models.whisper.tokenization_whisper import LANGUAGES
 
 from l2sim.speech.asr.drafts import Draft
 from l2sim.speech.asr.recognizer import Transcript
-from l2sim.speech.asr.whisper_passes import Decoder, encode
 from l2sim.speech.audio import RATE, Audio
 
 # The stock pipeline's limit for each 30 s window.
 MAX_NEW_TOKENS = 256
 FRAMES_A_TIMESTAMP = 2
 MULTILINGUAL_VOCABULARY = 51_865
-Scored = list[tuple[int, float]]
+ScoredTokens = list[tuple[int, float]]
 
 
 class WhisperRecognizer:
@@ -33,9 +32,8 @@ class WhisperRecognizer:
         if self.model.config.vocab_size >= MULTILINGUAL_VOCABULARY:
             # Left to choose, Whisper takes a strong accent for another language and writes that.
             self._start += [special["<|en|>"], special["<|transcribe|>"]]
-            self._languages = {
-                special[f"<|{code}|>"]: name for code, name in LANGUAGES.items() if f"<|{code}|>" in special
-            }
+            tokens = {f"<|{code}|>": name for code, name in LANGUAGES.items()}
+            self._languages = {special[token]: name for token, name in tokens.items() if token in special}
         self.model.generation_config.no_timestamps_token_id = self._no_timestamps
 
     @torch.inference_mode()
@@ -45,7 +43,7 @@ class WhisperRecognizer:
         whole = {"truncation": False, "padding": "longest"} if is_long else {}
         features = self._extract(audio.samples, sampling_rate=RATE, return_tensors="pt", **whole).input_features
         draft = Draft(likely_text, self._tokenizer)
-        written: Scored = []
+        written: ScoredTokens = []
         seek, first_logits = 0, None
         while seek < features.shape[-1]:
             window = features[..., seek : seek + self._window]
@@ -59,9 +57,8 @@ class WhisperRecognizer:
         pieces = tuple((self._tokenizer.decode([token]), round(chance, 4)) for token, chance in written)
         if not self._languages or first_logits is None:
             return Transcript(text, pieces)
-        chances = dict(
-            zip(self._languages.values(), first_logits[list(self._languages)].softmax(0).tolist(), strict=True)
-        )
+        probabilities = first_logits[list(self._languages)].softmax(0).tolist()
+        chances = dict(zip(self._languages.values(), probabilities, strict=True))
         language = max(chances, key=chances.__getitem__)
         return Transcript(text, pieces, language, round(chances[language], 4), round(chances["english"], 4))
 
@@ -75,29 +72,30 @@ class WhisperRecognizer:
 
     def _allowed(self, logits: torch.Tensor, sequence: list[int], begin: int, timestamps: bool) -> torch.Tensor:
         config = self.model.generation_config
-        barred = [
-            *(config.suppress_tokens or ()),
-            *((config.begin_suppress_tokens or ()) if len(sequence) == begin else ()),
-        ]
+        barred_at_first = config.begin_suppress_tokens if len(sequence) == begin else None
+        barred = [*(config.suppress_tokens or ()), *(barred_at_first or ())]
         scores = logits.index_fill(0, torch.tensor(barred, dtype=torch.long, device=logits.device), -torch.inf)
         if not timestamps:
             return scores
-        return WhisperTimeStampLogitsProcessor(config, begin)(
-            torch.tensor([sequence], device=logits.device), scores[None]
-        )[0]
+        timestamp_rules = WhisperTimeStampLogitsProcessor(config, begin)
+        return timestamp_rules(torch.tensor([sequence], device=logits.device), scores[None])[0]
 
     def _decode(
         self, window: torch.Tensor, timestamps: bool, draft: Draft, earlier: list[int]
-    ) -> tuple[Scored, torch.Tensor]:
+    ) -> tuple[ScoredTokens, torch.Tensor]:
         """One window's tokens, and the logits that follow the start token, where the language is chosen."""
-        decoder = Decoder(self.model, encode(self.model, window.to(self.model.device)))
+        frames, cache = self.model.model.encoder(window.to(self.model.device))[0], None
         prompt = self._start + [self._no_timestamps] * (not timestamps)
         sequence = list(prompt)
-        tokens: Scored = []
+        tokens: ScoredTokens = []
         while True:
             known = sequence[-1:] if tokens else prompt
             guesses = draft.after(earlier + [token for token, _ in tokens if token < self._end])
-            logits = self.model.proj_out(decoder.read(known + guesses, len(sequence) - len(known)))
+            if cache is not None and (wrong_guesses := cache.get_seq_length() + 1 - len(sequence)):
+                cache.crop(-wrong_guesses)
+            read = torch.tensor([known + guesses], device=self.model.device)
+            output = self.model(encoder_outputs=[frames], decoder_input_ids=read, cache=cache, use_cache=True)
+            logits, cache = output.logits[0], output.cache
             if not tokens:
                 first_logits = logits[0]
             for row, guess in zip(logits[len(known) - 1 :], [*guesses, None], strict=True):

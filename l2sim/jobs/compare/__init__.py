@@ -1,0 +1,1 @@
+"""`compare`: the same learners under each teaching strategy, on the same budget of turns."""

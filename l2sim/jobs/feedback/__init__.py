@@ -1,0 +1,1 @@
+"""`feedback`: a grade for free speech, and what to correct in it."""

@@ -1,0 +1,1 @@
+"""`score`: how well real speakers read a text, phone by phone."""

@@ -1,0 +1,1 @@
+"""`simulate`: one teacher teaches one learner a list of words."""

@@ -1,0 +1,64 @@
+"""The report of one lesson."""
+
+from collections.abc import Callable
+from itertools import chain
+from pathlib import Path
+from statistics import mean
+
+from l2sim.accents.languages import BASES
+from l2sim.jobs.simulate.result import LessonResult, Turn
+from l2sim.reports.charts import line_chart
+from l2sim.reports.page import embed_clips, render
+
+DISTANCES = {"mcd": "MCD (dB)", "ppg": "PPG distortion", "wav2vec2": "wav2vec2 distortion"}
+FAINT_LINES = 40
+
+
+def write_lesson_report(result: LessonResult, path: Path) -> None:
+    words: list[list[Turn]] = [[] for _ in result.items]
+    for turn in result.turns:
+        words[turn.item].append(turn)
+
+    attempts = [[turn for turn in turns if turn.score is not None] for turns in words]
+    tried = list(filter(None, attempts))
+
+    def curve(measure: Callable[[Turn], float | None]) -> list[float]:
+        """A finished word keeps its last value, or the curve would show only the hard ones."""
+        longest = max(map(len, tried), default=0)
+        return [mean(measure(turns[min(at, len(turns) - 1)]) or 0 for turns in tried) for at in range(longest)]
+
+    scores = curve(lambda turn: turn.score)
+    wrong = curve(lambda turn: 100 * (turn.errors or 0) / len(turn.target))
+    curves = [line_chart("Turns needed", "word, in the list's order", [item.turns for item in result.items])]
+    if tried:
+        each_word = [[turn.score or 0 for turn in turns] for turns in tried[:FAINT_LINES]]
+        curves[:0] = [
+            line_chart("Teacher's score (0–2)", "attempt at the word", scores, each_word),
+            line_chart("Phones said wrong (%)", "attempt at the word", wrong),
+        ]
+    distances = []
+    for name, title in DISTANCES.items() if tried and result.channel == "acoustic" else ():
+        values = curve(lambda turn, name=name: getattr(turn.distances, name))  # type: ignore[misc]
+        floors = {
+            "voice floor": mean(getattr(item.voice_floor, name) for item in result.items),
+            "rendition floor": mean(getattr(item.rendition_floor, name) for item in result.items),
+        }
+        chart = line_chart(title, "attempt at the word", values, levels=floors)
+        distances.append((chart, values[0], values[-1], *floors.values()))
+
+    by_need = chain((turn for turns in tried for turn in (turns[0], turns[-1])), result.turns)
+    names = (name for turn in by_need for name in (turn.learner_audio, turn.teacher_audio))
+    clips = embed_clips(path.parent, filter(None, names))
+    render(
+        __package__,
+        "report.html",
+        path,
+        result=result,
+        basis=BASES[result.basis],
+        words=list(zip(result.items, words, attempts, strict=True)),
+        scores=scores,
+        wrong=wrong,
+        curves=curves,
+        distances=distances,
+        clips=clips,
+    )

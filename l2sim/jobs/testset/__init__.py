@@ -1,0 +1,1 @@
+"""`testset`: a list of sentences in many accents, with every change labelled."""

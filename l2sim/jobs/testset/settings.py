@@ -1,0 +1,45 @@
+"""The options of `testset`."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import Annotated, Any
+
+from l2sim.jobs import options
+from l2sim.jobs.options import unrecorded
+from l2sim.runtime.errors import check_range
+from l2sim.runtime.settings import Option, OutputSettings, number, one_of, several, switch
+from l2sim.speech.voices.registry import TESTSET_VOICES
+
+CONDITIONS = ("clean", "telephone", "noise")
+
+
+@dataclass
+class AccentedSetSettings(OutputSettings):
+    lines: options.Lines
+    l1: options.L1s
+    out: options.Out
+    _: KW_ONLY
+    speakers: Annotated[int, Option(number(1, 1000, int), "Speakers of each L1.")] = 2
+    readings: Annotated[int | None, Option(number(1, 1000, int), "How many read each line.", shown_default="all")] = (
+        None
+    )
+    method: Annotated[Any, Option(several(options.method, distinct=True), options.METHOD_HELP)] = "fitted"
+    strength: Annotated[Any, Option(several(options.strength, distinct=True), options.STRENGTH_HELP)] = 1
+    condition: Annotated[Any, Option(several(one_of(CONDITIONS), distinct=True), "clean, telephone or noise.")] = (
+        "clean"
+    )
+    voice: Annotated[
+        Any,
+        unrecorded(several(options.model), "Given to the speakers in turn.", shown_default=",".join(TESTSET_VOICES)),
+    ] = None
+    verify: Annotated[bool, Option(switch, "Check each edit with the phone recogniser.")] = True
+    lexicon: options.OwnLexicon = None
+    notation: options.Notation = "ipa"
+    device: options.Device = "cpu"
+    seed: options.Seed = 0
+    workers: options.Workers = None
+    scheduler: options.Scheduler = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.readings = self.readings or self.speakers
+        check_range("readings", self.readings, 1, self.speakers)

@@ -1,0 +1,1 @@
+"""The commands that write no run folder."""

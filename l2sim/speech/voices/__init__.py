@@ -1,0 +1,1 @@
+"""Synthetic voices, driven by phones."""
