@@ -117,12 +117,12 @@ def design(states: np.ndarray, phones: np.ndarray) -> np.ndarray:
 
 
 def steadiness(places: np.ndarray, passed: np.ndarray, chances: np.ndarray) -> float:
-    """The correlation of luck at which a right phone fails twice in one word as often as it was seen to."""
+    """The correlation between attempts at which a right phone fails twice in one word as often as it was seen to."""
     first, second = np.nonzero(np.triu(places[:, None] == places, 1))
-    seen, luck = (~passed[first] & ~passed[second]).sum(), ndtri((np.arange(200) + 0.5) / 200)[:, None]
+    seen, shared = (~passed[first] & ~passed[second]).sum(), ndtri((np.arange(200) + 0.5) / 200)[:, None]
 
     def excess(share: float) -> float:
-        failing = ndtr((np.sqrt(share) * luck - ndtri(chances)) / np.sqrt(1 - share))
+        failing = ndtr((np.sqrt(share) * shared - ndtri(chances)) / np.sqrt(1 - share))
         return (failing[:, first] * failing[:, second]).mean(0).sum() - seen
 
     return 0.0 if excess(0) > 0 else 0.98 if excess(0.98) < 0 else brentq(excess, 0, 0.98)

@@ -2,7 +2,7 @@
 
 python -m experiments.teaching.classroom WORK
 
-The three marked `set aside` were chosen before the model was first run, and nothing is tuned on them.
+The three marked `held out` were chosen before the model was first run, and nothing is tuned on them.
 The learner's mechanisms for voices and for spacing were designed knowing their findings, so those two are no test.
 docs/teaching.md has the sources.
 """
@@ -47,8 +47,8 @@ def main(work: Path, learners: int = 100) -> None:
 
     findings = [
         ("instruction beats none (0.80)", "repetition", "none", "immediate"),
-        ("set aside: feedback beats none", "repetition", "DrillWithoutFeedback", "immediate"),
-        ("set aside: prompts beat recasts", "prompt", "recast", "immediate"),
+        ("held out: feedback beats none", "repetition", "DrillWithoutFeedback", "immediate"),
+        ("held out: prompts beat recasts", "prompt", "recast", "immediate"),
         ("many voices carry over to a new one", "high-variability", "repetition", "perception_immediate"),
         ("spaced beats massed when delayed", "spaced", "repetition", "delayed"),
     ]
@@ -60,7 +60,7 @@ def main(work: Path, learners: int = 100) -> None:
         for skill in ("", "perception_")
     )
     print(
-        f"{'yes' if 0 < spoken[0] < heard[0] else 'NO ':3} set aside: listening helps production (0.54),",
+        f"{'yes' if 0 < spoken[0] < heard[0] else 'NO ':3} held out: listening helps production (0.54),",
         f"less than perception (0.92): {spoken[1]} and {heard[1]}",
     )
 
