@@ -10,7 +10,6 @@ import pytest
 
 import l2sim
 from l2sim.corpus.tables import write_csv
-from l2sim.evaluation.asr.normaliser import normalise
 from l2sim.runtime.files import read_json_lines
 from l2sim.runtime.hub import model_folder
 from l2sim.speech.asr import sources
@@ -28,19 +27,6 @@ def given(folder, rows, **others):
     )
     write_csv(folder / "new.csv", [["id", "hypothesis"], *([at, row[3]] for at, row in enumerate(rows))])
     return l2sim.audit(folder / "m.csv", folder / "new.csv", folder / "out", **others)
-
-
-@pytest.mark.parametrize(
-    ("first", "second"),
-    [
-        ("It’s $20, Mr. Smith!", "it is twenty dollars mister smith"),
-        ("the colour (grey)", "The color, gray."),
-        ("Café no. 5.", "cafe no five"),
-        ("yes [noise]", "YES"),
-    ],
-)
-def test_digits_case_and_punctuation_are_not_errors(first, second):
-    assert normalise(first) == normalise(second) != ""
 
 
 def test_totals_equal_jiwers_and_causes_are_counted(tmp_path):

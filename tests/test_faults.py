@@ -107,6 +107,8 @@ def test_a_damaged_or_half_made_model_is_made_again(tmp_path, monkeypatch):
         ("testset many.txt --l1 french --speakers 99999999 -o out", "between 1 and 1,000"),
         ("simulate --l1 french --words long.txt -o out", "the limit is 20,000"),
         ("audit long.jsonl --asr openai/whisper-tiny -o out", "the limit is 100,000"),
+        ("accent line.txt --l1 french", "over the limit of 1 MB"),
+        ("accent lines.txt --l1 french", "over the limit of 200,000 lines"),
         ("score long.flac --text hello", "limit of 15 minutes"),
     ],
 )
@@ -116,8 +118,10 @@ def test_input_past_a_limit_is_refused_within_a_cap_on_memory_and_time(cli, tmp_
         resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
     (tmp_path / "many.txt").write_text("word\n" * 200_000)
-    (tmp_path / "long.txt").write_text("word " * 2_000_000)
-    (tmp_path / "long.jsonl").write_text(json.dumps({"audio": "a.wav", "text": "word " * 2_000_000}))
+    (tmp_path / "long.txt").write_text("word " * 100_000)
+    (tmp_path / "line.txt").write_text("word " * 2_000_000)
+    (tmp_path / "lines.txt").write_text("word\n" * 2_000_000)
+    (tmp_path / "long.jsonl").write_text(json.dumps({"audio": "a.wav", "text": "word " * 100_000}))
     if "flac" in command:
         Audio(np.zeros(1000 * 8000, np.float32), 8000).save(tmp_path / "long.flac")
     result = cli(*command.split(), cwd=tmp_path, preexec_fn=capped, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})

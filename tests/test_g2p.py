@@ -33,7 +33,7 @@ def ipa(text, lexicon=None):
         ("€2.5 million", "two point five million euros"),
         ("$5-$10", "five dollars to ten dollars"),
         ("12%", "twelve percent"),
-        ("3½", "three and one half"),
+        ("3½", "three and a half"),
         ("at 3:05pm", "at three oh five p.m."),
         ("at 7:00", "at seven o'clock"),
         ("2024-03-05", "march fifth twenty twenty four"),

@@ -59,12 +59,43 @@ def test_a_word_list_never_loses_or_merges_cells_silently(tmp_path):
     with pytest.raises(InputError, match="a header or an item"):
         read_lines(saved(tmp_path, "think\nword\nvery\n"))
     with pytest.raises(InputError, match="add a header"):
-        read_lines(saved(tmp_path, "id,prompt\n1,Hello\n"))
+        read_lines(saved(tmp_path, "id,stimulus\n1,Hello\n"))
 
 
-def test_another_encoding_is_named(tmp_path):
-    with pytest.raises(InputError, match="UTF-8"):
-        read_lines(saved(tmp_path, "café", "a.txt", "utf-16"))
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("text", ["café", "It’s £5 – “naïve”, José…", "plain"])
+def test_text_as_excel_and_notepad_save_it(tmp_path, text, encoding):
+    assert [line.text for line in read_lines(saved(tmp_path, f"{text}\r\n", "a.txt", encoding))] == [text]
+
+
+@pytest.mark.parametrize("content", ["Привет, мир".encode("cp1251"), "café é".encode() + b"\xe9", b"RIFF\0\0\1\0\0\0x"])
+def test_another_encoding_is_named(tmp_path, content):
+    (tmp_path / "a.txt").write_bytes(content)
+    with pytest.raises(InputError, match="Save it as UTF-8"):
+        read_lines(tmp_path / "a.txt")
+
+
+def test_a_quote_in_a_tsv_may_hold_a_line_break_but_never_swallows_a_row(tmp_path):
+    text = 'id\ttext\n1\t"One\nand ""two"""\n2\t"Open, she said.\n3\tShut."\n'
+    rows = read_table(saved(tmp_path, text, "a.tsv"), ["id"])
+    assert [(row.number, row["text"]) for row in rows] == [
+        (2, 'One\nand "two"'),
+        (4, '"Open, she said.'),
+        (5, 'Shut."'),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", 'Hello.\nGo on.\n"Words, however, matter."\n'),
+        ("a.json", '{"text": "Hello."}\n{"text": "Go on."}\n{"text": "Words, however, matter.", "duration": 1}'),
+        ("a.txt", '[{"sentence": "Hello."}, {"sentence": "Go on."}, {"sentence": "Words, however, matter."}]'),
+    ],
+)
+def test_a_list_of_sentences_gives_its_sentences_and_nothing_else(tmp_path, name, text):
+    lines = read_lines(saved(tmp_path, text, name))
+    assert [line.text for line in lines] == ["Hello.", "Go on.", "Words, however, matter."]
 
 
 @pytest.mark.parametrize(

@@ -52,6 +52,13 @@ def as_json(value):
     return json.loads(json.dumps(value, default=str))
 
 
+def as_far_as(stored, value):
+    """Without the fields that have been added since."""
+    if isinstance(stored, dict):
+        return {key: as_far_as(stored[key], value[key]) for key in stored}
+    return [as_far_as(*pair) for pair in zip(stored, value, strict=True)] if isinstance(stored, list) else value
+
+
 @pytest.mark.parametrize("name", INTERFACE["calls"])
 def test_every_python_call_takes_what_it_took(name):
     call = getattr(l2sim, name)
@@ -98,7 +105,7 @@ def test_the_modules_that_the_manual_named(module, names):
 def test_a_stored_result_opens_whole(folder, kind):
     loaded = as_json(asdict(getattr(l2sim, kind).load(folder)))
     summary = json.loads(Path(folder, "summary.json").read_text())
-    assert {key: loaded[key] for key in summary} == summary
+    assert as_far_as(summary, loaded) == summary
     assert folder != "simulate" or loaded["turns"] == list(read_json_lines(Path("simulate/turns.jsonl")))
 
 
@@ -139,7 +146,8 @@ def test_a_seed_gives_what_it_gave():
     assert CALLS["calibrated"]("a") == l2sim.LessonResult.load("calibrated")
     assert CALLS["compare"]("b").results == l2sim.Comparison.load("compare").results
     assert labels(CALLS["testset"]("c")) == labels(l2sim.AccentedSet.load("testset"))
-    assert CALLS["audit"]("d").results == l2sim.AuditResult.load("audit").results
+    rates = json.loads(Path("audit/summary.json").read_text())["results"]
+    assert as_far_as(rates, [*map(asdict, CALLS["audit"]("d", normaliser="whisper").results)]) == rates
 
 
 def test_a_stored_profile_and_grader_work():

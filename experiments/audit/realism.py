@@ -24,7 +24,7 @@ def wrong_words(folder: Path) -> dict[str, list[np.ndarray]]:
     """For each L1, which words each speaker's transcript got wrong."""
     table = defaultdict(list)
     for row in read_json_lines(folder / "transcripts.jsonl"):
-        blocks, _ = word_blocks(row["reference"], row["hypothesis"])
+        blocks, _ = word_blocks(row["reference"].split(), row["hypothesis"].split())
         table[row["l1"]].append(np.array([not block.is_right for block in blocks for _ in block.reference]))
     return table
 

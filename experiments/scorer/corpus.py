@@ -13,7 +13,8 @@ import numpy as np
 import typer
 
 from l2sim.assessment.segments import Segments, segments_of
-from l2sim.corpus.manifest import Recording, read_manifest
+from l2sim.corpus.manifest import read_manifest
+from l2sim.corpus.recording import Recording
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.audio import Audio, read_audio
 from l2sim.speech.encoder import Encoder

@@ -21,7 +21,7 @@ from l2sim.assessment.learned import WEIGHTS, LearnedScorer
 from l2sim.assessment.scores import Score
 from l2sim.assessment.tagging import score_of
 from l2sim.assessment.targets import targets_of
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.phone_recognizer import default_phone_recognizer
 

@@ -9,8 +9,8 @@ from l2sim.accents.profile import Profile
 from l2sim.accents.similarity import NEEDS_PANPHON
 from l2sim.phonology.alignment import align_phones
 from l2sim.phonology.articulation import base_symbols
-from l2sim.phonology.normalise import fold
 from l2sim.phonology.phones import phoneme
+from l2sim.phonology.text.folding import fold
 from l2sim.phonology.words import Utterance, Word
 from l2sim.runtime.errors import InputError, ModelError, first_line
 

@@ -41,7 +41,7 @@ def _likeness() -> np.ndarray:
     return np.eye(NOTHING) + 0.12 * np.exp(-distances() / 0.3) + 0.003
 
 
-class _Costs:
+class SoundCosts:
     def __init__(self, segments: Segments) -> None:
         posteriors = pooled_schwa(segments.posteriors)
         blurred = 0.8 * posteriors[:, :NOTHING] + 0.2 * segments.posteriorgram[:, :NOTHING]
@@ -62,7 +62,7 @@ class _Costs:
 
 def line_up(targets: Sequence[Target], segments: Segments) -> list[ReadWord]:
     """One pass over the whole text; then each word in turn tries its variants, and being left out."""
-    costs, chosen = _Costs(segments), [target.readings[0] for target in targets]
+    costs, chosen = SoundCosts(segments), [target.readings[0] for target in targets]
     partners, _ = costs.align(chosen, 0, len(segments))
     start = 0
     for at, target in enumerate(targets):

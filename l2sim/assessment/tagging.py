@@ -9,7 +9,7 @@ from l2sim.assessment.gop import PASS_SCORE
 from l2sim.assessment.learned import TOP_SENTENCE_SCORE, Judgement
 from l2sim.assessment.scores import Insertion, PhoneScore, Rescaled, Score, Tag, WordScore
 from l2sim.assessment.segments import Segments
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.phonology.alignment import GAP
 from l2sim.phonology.phones import PHONES, phoneme
 from l2sim.speech.encoder import FRAME_SECONDS

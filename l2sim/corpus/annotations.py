@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from l2sim.corpus.cells import HeldTable, TableSource, suffix_of
+from l2sim.corpus.layouts.folders import L2_ARCTIC_L1S, files_in
 from l2sim.corpus.tables import Row, read_table
 from l2sim.phonology.alignment import align_phones
 from l2sim.phonology.articulation import nearest_english
@@ -12,7 +14,6 @@ from l2sim.phonology.g2p import pronounce
 from l2sim.phonology.phones import FROM_ARPABET, VOWELS
 from l2sim.phonology.words import Utterance, Word
 from l2sim.runtime.errors import InputError, first_line, located
-from l2sim.runtime.files import StrPath
 
 UNCLEAR = "?"
 """A sound that fits no English category."""
@@ -30,12 +31,13 @@ class Annotation:
     """Each canonical phone beside what was heard, with None on the missing side."""
 
 
-def read_annotations(path: StrPath) -> list[Annotation]:
+def read_annotations(path: TableSource) -> list[Annotation]:
     """A table, a TextGrid, or a folder of TextGrids at any depth."""
-    path = Path(path)
-    if path.is_dir() or path.suffix.lower() == ".textgrid":
-        files = sorted(file for file in (path, *path.rglob("*")) if file.suffix.lower() == ".textgrid")
-        annotations = [_from_textgrid(file) for file in files]
+    if not isinstance(path, HeldTable) and (Path(path).is_dir() or suffix_of(path) == ".textgrid"):
+        files = [file for file in (Path(path), *files_in(Path(path))) if suffix_of(file) == ".textgrid"]
+        # Beside L2-ARCTIC's annotations lie forced alignments, which show no errors.
+        annotated = [file for file in files if file.parent.name.lower() == "annotation"]
+        annotations = [_from_textgrid(file) for file in annotated or files]
     else:
         rows = read_table(path, ["canonical"])
         annotations = [_from_row(row, len(rows)) for row in rows]
@@ -45,7 +47,8 @@ def read_annotations(path: StrPath) -> list[Annotation]:
 
 
 def _phone(label: str) -> str | None:
-    label = label.strip()
+    # L2-ARCTIC's annotators left stray keys beside some labels.
+    label = re.sub(r"^[\s(`_]*([A-Za-z]+[012]?\*?)[\s)`_.']*$", r"\1", label.strip())
     if label.lower() in _NO_SOUND:
         return None
     if label.lower() in ("err", "spn", UNCLEAR) or label.endswith("*"):
@@ -77,7 +80,7 @@ def _from_row(row: Row, repeats: int) -> Annotation:
             changes = list(zip(canonical, realized, strict=True))
         else:
             changes = list(_aligned([*filter(None, canonical)], [*filter(None, realized)], repeats))
-        return _annotation(row["speaker"], row["l1"].lower(), row["text"], changes)
+        return _annotation(row.label("speaker"), row["l1"].lower(), row["text"], changes)
 
 
 def _aligned(canonical: list[str], realized: list[str], repeats: int) -> Iterator[tuple[str | None, str | None]]:
@@ -103,4 +106,4 @@ def _from_textgrid(path: Path) -> Annotation:
         words = [word for word in tiers.get("words", []) if word.lower() not in _NO_SOUND]
         folder = path.absolute().parent
         speaker = folder.parent.name if folder.name.lower() == "annotation" else folder.name
-        return _annotation(speaker, "", " ".join(words), changes)
+        return _annotation(speaker, L2_ARCTIC_L1S.get(speaker, ""), " ".join(words), changes)

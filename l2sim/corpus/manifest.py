@@ -1,89 +1,129 @@
-"""The one manifest reader: a table, a Kaldi data folder or a test-set folder."""
+"""The one manifest reader: a table, a test set, or a corpus in another tool's layout."""
 
 import math
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from l2sim.corpus.cells import HeldTable, TableSource, suffix_of
 from l2sim.corpus.clips import METADATA, read_clips
-from l2sim.corpus.tables import Row, read_table
+from l2sim.corpus.columns import AUDIO, ID, L1, SPEAKER, TEXT
+from l2sim.corpus.layouts.folders import from_folder
+from l2sim.corpus.layouts.kaldi import from_kaldi
+from l2sim.corpus.layouts.lhotse import from_cuts
+from l2sim.corpus.recording import NO_AUDIO, Recording, find_audio
+from l2sim.corpus.tables import TABLE_SUFFIXES, Row, columns_of, read_table
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath, read_text
 from l2sim.runtime.run_record import RECORD, check_finished
 
-if TYPE_CHECKING:
-    import numpy as np
-
-TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", ".txt", ".scp")
-NO_AUDIO = Path()
+# Hugging Face's, Lhotse's and Common Voice's, and the name that people give their own.
+_TABLE_IN_FOLDER = r"(?i)(metadata|manifest|.*cuts.*|validated|train|dev|test)\.(csv|tsv|jsonl?|xlsx)(\.gz)?"
+_TIME = r"(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+\.?(?:e-?\d)?)"
 
 
-@dataclass(frozen=True, slots=True)
-class Recording:
-    id: str
-    audio: Path
-    text: str
-    speaker: str = ""
-    l1: str = ""
-    where: str = ""
-    """The file and row that list it, for messages."""
-    grade: str = ""
-    phones: str = ""
-    span: tuple[float, float] | None = None
-    """The part of the file that is meant, from Kaldi's `segments`."""
-    method: str = ""
-    strength: float | None = None
-    condition: str = ""
-    control: str = ""
-    """In a test set, the id of the same line without the accent."""
-    samples: "np.ndarray | None" = field(default=None, compare=False)
-    """At 16 kHz, in place of a file."""
+def is_manifest(source: TableSource) -> bool:
+    if isinstance(source, HeldTable):
+        return True
+    return Path(source).is_dir() or suffix_of(source) in (*TABLE_SUFFIXES, ".txt", ".scp")
 
 
-def is_manifest(path: StrPath) -> bool:
-    return Path(path).is_dir() or Path(path).suffix.lower() in TABLE_SUFFIXES
-
-
-def testset_folder(path: StrPath) -> Path | None:
-    folder = Path(path).parent if Path(path).name == METADATA else Path(path)
+def testset_folder(source: TableSource) -> Path | None:
+    if isinstance(source, HeldTable):
+        return None
+    folder = Path(source).parent if Path(source).name == METADATA else Path(source)
     return folder if (folder / RECORD).is_file() else None
 
 
-def read_manifest(path: StrPath, needs_text: bool = True, working_folder: Path = Path()) -> list[Recording]:
-    if folder := testset_folder(path):
-        listed = _from_testset(folder)
-    elif Path(path).is_dir() or Path(path).name == "wav.scp":
-        listed = _from_kaldi(Path(path) if Path(path).is_dir() else Path(path).parent, needs_text, working_folder)
-    else:
-        rows = read_table(path, ["audio", "text"] if needs_text else ["audio"])
-        listed = _from_rows(rows, Path(path).parent)
+def read_manifest(source: TableSource, needs_text: bool = True, working_folder: Path = Path()) -> list[Recording]:
     recordings: dict[str, Recording] = {}
-    for recording in listed:
+    for recording in _listed(source, needs_text, working_folder):
         if recordings.setdefault(recording.id, recording) is not recording:
             raise InputError(f"{recording.where}: {recording.id!r} is listed twice. Give each row its own id.")
     if not recordings:
-        raise InputError(f"{path}: no recordings are listed.")
+        raise InputError(f"{source}: no recordings are listed.")
     return list(recordings.values())
 
 
-def _from_rows(rows: Iterable[Row], folder: Path) -> Iterator[Recording]:
+def _listed(source: TableSource, needs_text: bool, working_folder: Path) -> Iterator[Recording]:
+    if isinstance(source, HeldTable):
+        return _from_table(source, needs_text, working_folder, working_folder)
+    if testset := testset_folder(source):
+        return _from_testset(testset)
+    path = Path(source).parent if Path(source).name == "wav.scp" else Path(source)
+    if (path / "wav.scp").is_file():
+        return from_kaldi(path, needs_text, working_folder)
+    if not path.is_dir():
+        return _from_table(source, needs_text, path.parent, working_folder)
+    tables = _tables_among(path.glob("*")) or _tables_among(path.glob("*/metadata.*"))
+    if len(tables) > 1:
+        listed = ", ".join(table.relative_to(path).as_posix() for table in tables[:6])
+        raise InputError(f"{path}: holds several manifests ({listed}). Name the one that you mean.")
+    return (
+        _from_table(tables[0], needs_text, tables[0].parent, working_folder)
+        if tables
+        else from_folder(path, needs_text)
+    )
+
+
+def _tables_among(files: Iterator[Path]) -> list[Path]:
+    return sorted(file for file in files if re.fullmatch(_TABLE_IN_FOLDER, file.name) and not testset_folder(file))
+
+
+def seconds_in(row: Row, column: str) -> float | None:
+    """From a number, or from `1:02.5`."""
+    if not row[column]:
+        return None
+    if not (time := re.fullmatch(_TIME, row[column])):
+        raise InputError(f"{row.where}: {column} is {row[column]!r}, not a time in seconds.")
+    return 3600 * int(time[1] or 0) + 60 * int(time[2] or 0) + float(time[3].replace(",", "."))
+
+
+def spans_of(rows: Sequence[Row], audio: str | None) -> list[tuple[float, float] | None]:
+    """NeMo's `offset` and `duration`, or a `start` and an `end`. A whole file's `duration` is only a description."""
+    columns, listings = columns_of(rows), Counter(row[audio] for row in rows)
+    for first, last in (("start", "end"), ("start_time", "end_time"), ("begin", "end")):
+        if {first, last} <= set(columns) and all(re.fullmatch(f"{_TIME}|", row[first]) for row in rows):
+            ends = ((seconds_in(row, first), seconds_in(row, last)) for row in rows)
+            return [None if start is end is None else (start or 0, end or math.inf) for start, end in ends]
+
+    def span(row: Row) -> tuple[float, float] | None:
+        if not row["offset"] and ("offset" not in columns or listings[row[audio]] == 1):
+            return None
+        start = seconds_in(row, "offset") or 0
+        return start, start + (seconds_in(row, "duration") or math.inf)
+
+    return list(map(span, rows))
+
+
+def _from_table(source: TableSource, needs_text: bool, folder: Path, working_folder: Path) -> Iterator[Recording]:
+    rows = read_table(source, [AUDIO, TEXT] if needs_text else [AUDIO])
+    columns = columns_of(rows)
+    if "supervisions" in columns or "tracks" in columns:
+        yield from from_cuts(rows, (folder, working_folder))
+        return
+    audio, name, speaker, l1 = (column.among(columns, source) for column in (AUDIO, ID, SPEAKER, L1))
+    text = TEXT.among(columns, source) if needs_text else "text"
+    if rows and not (audio and text):
+        raise InputError(f"{source}: no column is named {'text' if audio else 'audio'}.")
+    # Common Voice names its files without their folder, and NeMo from wherever it was run.
+    folders = [folder] if audio == "audio" else [folder, folder / "clips", working_folder]
     seen = {""}
-    for row in rows:
-        # NeMo's and Hugging Face's names for the same column.
-        audio = row["audio"] or row["audio_filepath"] or row["file_name"]
+    for row, span in zip(rows, spans_of(rows, audio), strict=True):
+        file = row[audio] or row["audio_filepath"] or row["file_name"]
         yield Recording(
-            id=row["id"] or (f"{audio} (row {row.number})".strip() if audio in seen else audio),
-            audio=folder / audio.replace("\\", "/") if audio else NO_AUDIO,
-            text=row["text"],
-            speaker=row["speaker"],
-            l1=row["l1"],
+            id=row.label(name) or (f"{file} (row {row.number})".strip() if file in seen else file),
+            audio=find_audio(file, folders) if file else NO_AUDIO,
+            text=row[text],
+            speaker=row.label(speaker),
+            l1=row.label(l1),
             where=row.where,
-            grade=row["grade"],
+            grade=row.label("grade"),
             phones="" if row["phones"].startswith("[{") else row["phones"],
-            condition=row["condition"].lower(),
+            span=span,
+            condition=row.label("condition").lower(),
         )
-        seen.add(audio)
+        seen.add(file)
 
 
 def _from_testset(folder: Path) -> Iterator[Recording]:
@@ -101,39 +141,3 @@ def _from_testset(folder: Path) -> Iterator[Recording]:
             condition=clip.condition,
             control=clip.control,
         )
-
-
-def _kaldi_table(path: Path) -> dict[str, tuple[str, str]]:
-    """Each key's value, and where it stands."""
-    table: dict[str, tuple[str, str]] = {}
-    for number, line in enumerate(read_text(path).split("\n"), 1):
-        if line.strip():
-            key, *value = line.split(None, 1)
-            if key in table:
-                raise InputError(f"{path}, row {number}: {key!r} is listed twice.")
-            table[key] = "".join(value).strip(), f"{path}, row {number}"
-    return table
-
-
-def _from_kaldi(folder: Path, needs_text: bool, working_folder: Path) -> Iterator[Recording]:
-    if not (folder / "wav.scp").is_file():
-        raise InputError(f"{folder}: neither a test set nor a Kaldi data folder. Name the manifest file itself.")
-    files = _kaldi_table(folder / "wav.scp")
-    texts = _kaldi_table(folder / "text") if needs_text else {}
-    speakers = _kaldi_table(folder / "utt2spk") if (folder / "utt2spk").is_file() else {}
-    segments = _kaldi_table(folder / "segments") if (folder / "segments").is_file() else {}
-    for name, (value, where) in (segments or files).items():
-        source, span = _segment(value, where, files) if segments else (value, None)
-        if source.endswith("|"):
-            raise InputError(f"{where}: the audio is a command, which l2sim will not run. Name the file itself.")
-        places = [base / source for base in (folder, folder.resolve().parent, working_folder)]
-        audio = next((place for place in places if place.is_file()), places[0])
-        yield Recording(name, audio, texts.get(name, [""])[0], speakers.get(name, [""])[0], where=where, span=span)
-
-
-def _segment(value: str, where: str, files: dict[str, tuple[str, str]]) -> tuple[str, tuple[float, float]]:
-    try:
-        name, start, end = value.split()
-        return files[name][0], (float(start), math.inf if float(end) < 0 else float(end))
-    except (KeyError, ValueError):
-        raise InputError(f"{where}: expected a recording from wav.scp, a start and an end.") from None

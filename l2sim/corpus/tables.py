@@ -1,127 +1,155 @@
-"""The one table reader and writer: CSV, TSV or JSON Lines, as people and spreadsheets save them."""
+"""The one table reader and writer. It finds the header, wherever people put it and whatever they call the columns."""
 
 import csv
-import io
-import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import unicodedata
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 
+from l2sim.corpus import cells
+from l2sim.corpus.cells import Grid, HeldTable, TableSource
+from l2sim.corpus.columns import Column, column_name
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.files import StrPath, read_text, replacing
+from l2sim.runtime.files import MAX_LINES, StrPath, read_text, replacing
 
 SEPARATORS = "\t,;|"
 TITLE_ROWS = 20
+TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".json", *cells.WORKBOOK_SUFFIXES)
+Wanted = Sequence[str | Column]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Row:
-    path: StrPath
+    source: TableSource
     number: int
     cells: dict[str, str]
 
     @property
     def where(self) -> str:
-        return f"{self.path}, row {self.number}"
+        return f"{self.source}, row {self.number}"
 
-    def __getitem__(self, column: str) -> str:
-        return self.cells.get(column, "")
+    def __getitem__(self, column: str | None) -> str:
+        return self.cells.get(column, "") if column else ""
+
+    def label(self, column: str | None) -> str:
+        """For a cell that rows are grouped or matched by. An accented letter can be stored in two ways."""
+        return unicodedata.normalize("NFC", self[column])
 
 
-def column_name(cell: str) -> str:
-    return re.sub(r"[\s_-]+", "_", cell.strip().lower())
+def columns_of(rows: Iterable[Row]) -> list[str]:
+    return [name for name in dict.fromkeys(name for row in rows for name in row.cells) if name]
 
 
 def read_table(
-    path: StrPath, required: Sequence[str], headless: Sequence[str] = (), comment: tuple[str, ...] = ()
+    source: TableSource, required: Wanted, headless: Sequence[str] = (), max_rows: int = MAX_LINES
 ) -> list[Row]:
     """The rows under the first line that names the `required` columns. All cells stay text.
 
-    `headless` gives the columns' order in a file with no header, where that is allowed. Lines that
-    start with a `comment` are skipped.
+    `headless` gives the columns' order in a file with no header, where that is allowed.
     """
-    text = read_text(path)
-    if comment:
-        text = "\n".join("" if line.startswith(comment) else line for line in text.split("\n"))
-    if Path(path).suffix.lower() in (".jsonl", ".ndjson") or text.lstrip().startswith("{"):
-        return list(_json_rows(path, text))
-    if header := find_header(text, required):
-        _, number, columns = header
-        above = [line.strip() for line in text.split("\n", number)[: number - 1]]
-        if len(columns) == 1 and above and above[-1] and " " not in above[-1]:
-            raise InputError(f"{path}, row {number}: is {columns[0]!r} a header or an item? Put a header on row 1.")
-        return list(_delimited_rows(path, text, *header))
+    if isinstance(source, HeldTable):
+        return list(_named(source, enumerate(source.records, 1)))
+    if cells.suffix_of(source) in cells.WORKBOOK_SUFFIXES:
+        return _workbook_rows(source, required, headless, max_rows)
+    return text_rows(source, read_text(source, max_rows), required, headless)
+
+
+def text_rows(path: StrPath, text: str, required: Wanted, headless: Sequence[str] = ()) -> list[Row]:
+    if cells.suffix_of(path) in (".jsonl", ".ndjson") or cells.is_json(text):
+        return list(_named(path, cells.json_records(path, text)))
+    if header := find_header(path, text, required, headless):
+        separator, number, columns = header
+        return list(_rows(path, cells.delimited(path, text, separator, number), columns, number))
     if not headless:
-        raise InputError(f"{path}: no header row with the columns {' and '.join(required)}.")
-    first = next((line for line in text.split("\n") if line.strip()), "")
-    separator = next((mark for mark in SEPARATORS if mark in first), None)
-    if separator is None and len(headless) > 1:
-        text = re.sub(r"(?m)^ *(\S+) +", "\\1\t", text)
+        raise _no_header(path, required)
+    first = re.sub(r'"[^"]*"', '""', text.lstrip().partition("\n")[0])
+    # In Kaldi's and CMUdict's layout a space ends the first cell, and any comma comes after it.
+    is_spaced = len(headless) > 1 and "\t" not in first and re.match(r"[^\s,;|]+ +[^\s,;|]", first)
+    separator = next((mark for mark in SEPARATORS if mark in first), "\t")
+    if is_spaced and (cells.suffix_of(path) != ".csv" or separator == "\t"):
+        text, separator = re.sub(r"(?m)^ *(\S+) +", "\\1\t", text), "\t"
     try:
-        return list(_delimited_rows(path, text, separator or "\t", 0, headless))
+        return list(_rows(path, cells.delimited(path, text, separator), headless))
     except InputError as error:
-        raise InputError(f"{error} Or add a header that names the column {required[-1]!r}.") from None
+        raise InputError(f"{error} Or add a header that names the column {headless[0]!r}.") from None
 
 
-def find_header(text: str, required: Collection[str]) -> tuple[str, int, list[str]] | None:
+def find_header(
+    path: StrPath, text: str, required: Wanted, headless: Sequence[str] = ()
+) -> tuple[str, int, list[str]] | None:
     """The separator, the number of lines through the header, and the columns."""
-    for number, line in enumerate(text.split("\n", TITLE_ROWS)[:TITLE_ROWS], 1):
-        readings = [(mark, [column_name(cell.strip(' "')) for cell in line.split(mark)]) for mark in SEPARATORS]
-        for separator, columns in readings:
-            if set(required) <= set(columns):
-                return separator, number, columns
+    lines = [line[:100_000] for line in text.split("\n", TITLE_ROWS + 1)[: TITLE_ROWS + 1]]
+    used = [mark for mark in SEPARATORS if any(mark in line for line in lines)] or ["\t"]
+    found = []
+    for mark in used:
+        grid = [
+            (at, next(csv.reader([line], delimiter=mark, skipinitialspace=True))) for at, line in enumerate(lines, 1)
+        ]
+        if header := _header(path, [row for row in grid if any(map(str.strip, row[1]))], required, headless):
+            found.append((mark if len(header[1]) > 1 else "\t", *header))
+    return min(found, key=lambda header: (header[1], -len(header[2])), default=None)
+
+
+def _header(
+    path: StrPath, grid: Sequence[tuple[int, list[str]]], required: Wanted, headless: Sequence[str]
+) -> tuple[int, list[str]] | None:
+    wanted = [each if isinstance(each, Column) else Column(each) for each in required]
+    known = {*headless, *(name for column in wanted for name in column.names)}
+    for at, (number, own) in enumerate(grid[:TITLE_ROWS]):
+        columns = list(map(column_name, own))
+        if any(set(columns).isdisjoint(column.names) for column in wanted):
+            continue
+        # Where there may be no header, a row of data must not be taken for one.
+        if len(named := [name for name in columns if name]) > 1:
+            fits = len(known.intersection(named)) > 1 or any(len(row) == len(own) for _, row in grid[at + 1 : at + 2])
+            if not headless or (fits and not any(name.endswith(tuple(".?!")) for name in named)):
+                return number, columns
+        elif not at or grid[at - 1][0] < number - 1 or " " in "".join(grid[at - 1][1]).strip():
+            return number, columns
+        elif named[0] in wanted[0].own.split():
+            raise InputError(f"{path}, row {number}: is {named[0]!r} a header or an item? Put a header on row 1.")
     return None
 
 
-def _delimited_rows(path: StrPath, text: str, separator: str, skip: int, columns: Sequence[str]) -> Iterator[Row]:
+def _no_header(source: TableSource, required: Wanted) -> InputError:
+    names = (each if isinstance(each, str) else each.name for each in required)
+    return InputError(f"{source}: no header row with the columns {' and '.join(names)}.")
+
+
+def _workbook_rows(path: StrPath, required: Wanted, headless: Sequence[str], max_rows: int) -> list[Row]:
+    grids = cells.sheets(path, max_rows)
+    headers = {name: header for name, grid in grids.items() if (header := _header(path, grid, required, headless))}
+    candidates = headers or {name: (0, list(headless)) for name in grids if headless}
+    if not candidates:
+        raise _no_header(path, required)
+    if len(candidates) > 1:
+        raise InputError(f"{path}: the sheets {' and '.join(map(repr, candidates))} could each be meant. Keep one.")
+    ((name, (top, columns)),) = candidates.items()
+    below = [(number, own) for number, own in grids[name] if number > top]
+    # A remark beside the table is no part of it.
+    return list(_rows(path, ((number, own[: len(columns) if top else None]) for number, own in below), columns, top))
+
+
+def _rows(path: StrPath, grid: Grid, columns: Sequence[str], header_row: int = 0) -> Iterator[Row]:
     if repeated := [name for name in columns if name and columns.count(name) > 1]:
-        raise InputError(f"{path}, row {skip}: the column {repeated[0]!r} appears twice.")
-    for number, cells in _records(path, text.split("\n", skip)[skip:], separator, skip):
-        cells = [cell.strip() for cell in cells]
-        if any(cells[len(columns) :]):
-            advice = f"Put quotes around text that holds {separator!r}."
-            raise InputError(f"{path}, row {number}: {len(cells)} cells for {len(columns)} columns. {advice}")
-        is_header = len(columns) > 1 and [column_name(cell) for cell in cells] == list(columns)
-        if any(cells) and not is_header:
-            yield Row(path, number, dict(zip(columns, cells, strict=False)))
+        raise InputError(f"{path}, row {header_row}: the column {repeated[0]!r} appears twice.")
+    for number, own in grid:
+        if any(own[len(columns) :]):
+            advice = "Put quotes around text that holds the separator."
+            raise InputError(f"{path}, row {number}: {len(own)} cells for {len(columns)} columns. {advice}")
+        is_header = len(own) > 1 and all(
+            column_name(cell) == name for cell, name in zip_longest(own, columns, fillvalue="")
+        )
+        if any(own) and not is_header:
+            yield Row(path, number, dict(zip(columns, own, strict=False)))
 
 
-def _records(path: StrPath, body: list[str], separator: str, skip: int) -> Iterator[tuple[int, list[str]]]:
-    lines = io.StringIO("".join(body))
-    if separator == "\t":
-        # In a TSV a quote is often just text, as in dialogue, so it never reaches past its own cell.
-        for number, line in enumerate(lines, skip + 1):
-            yield number, [_unquote(cell.strip()) for cell in line.split("\t")]
-        return
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    try:
-        for cells in reader:
-            yield skip + reader.line_num, cells
-    except csv.Error as error:
-        raise InputError(f"{path}, row {skip + reader.line_num}: unbalanced quotes ({error}).") from None
-
-
-def _unquote(cell: str) -> str:
-    return cell[1:-1].replace('""', '"') if re.fullmatch(r'"(?:[^"]|"")*"', cell) else cell
-
-
-def _json_rows(path: StrPath, text: str) -> Iterator[Row]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
-        try:
-            record = json.loads(line, parse_int=str, parse_float=str)
-        except json.JSONDecodeError as error:
-            raise InputError(f"{path}, row {number}: not JSON ({error.msg}).") from None
-        if not isinstance(record, dict):
-            raise InputError(f"{path}, row {number}: each line must be a JSON object.")
-        cells = {
-            column_name(key): value.strip() if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            for key, value in record.items()
-            if value is not None
-        }
-        yield Row(path, number, cells)
+def _named(source: TableSource, records: cells.Records) -> Iterator[Row]:
+    for number, record in records:
+        if any(record.values()):
+            yield Row(source, number, {column_name(name): cell for name, cell in record.items()})
 
 
 def write_csv(path: Path, rows: Iterable[Sequence[object]]) -> None:

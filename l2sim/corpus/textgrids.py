@@ -12,10 +12,13 @@ def textgrid_bytes(
     intervals: Mapping[str, Iterable[tuple[float, float, str]]],
     points: Mapping[str, Iterable[tuple[float, str]]],
 ) -> bytes:
-    """Praat allows no interval without length, and only one point at a time, so labels there are joined."""
+    """Praat allows no empty or overlapping intervals, and only one point at a time, so labels there are joined."""
     grid = textgrid.Textgrid(0, seconds)
     for name, entries in intervals.items():
-        inside = [(start, min(end, seconds), label) for start, end, label in entries if start < min(end, seconds)]
+        inside: list[tuple[float, float, str]] = []
+        for start, end, label in entries:
+            if (start := max(start, inside[-1][1] if inside else 0)) < (end := min(end, seconds)):
+                inside.append((start, end, label))
         grid.addTier(textgrid.IntervalTier(name, inside, 0, seconds))
     for name, marks in points.items():
         labels: dict[float, list[str]] = {}

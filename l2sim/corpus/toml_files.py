@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Mapping
 from typing import Any
 
-from l2sim.corpus.tables import column_name
+from l2sim.corpus.columns import column_name
 from l2sim.runtime.errors import InputError, located
 from l2sim.runtime.files import StrPath, read_text
 

@@ -8,11 +8,14 @@ import numpy as np
 from l2sim.evaluation import cepstra
 from l2sim.evaluation.dtw import mean_distance
 from l2sim.speech import encoder
+from l2sim.speech.audio import Audio
 from l2sim.speech.phone_recognizer import Recognition
 
 DECIBELS = 10 * math.sqrt(2) / math.log(10)
 # Frames at a clip's ends this far below its loudest are silence, and left out.
 SILENCE_DB = 40
+# Before a clip is encoded, its ends are cut where they are this far down, with a margin in seconds for weak sounds.
+TRIM_DB, MARGIN = 30, 0.15
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,21 @@ class Distances:
     """The Hellinger distance between phone posteriors, from 0 to 1."""
     wav2vec2: float
     """The Euclidean distance between layer-6 features."""
+
+
+def trimmed(audio: Audio) -> Audio:
+    """With no DC offset, and the same quiet margin at each end. The encoder's every frame depends on both."""
+    margin, changes = round(MARGIN * audio.rate), np.flatnonzero(np.diff(audio.samples))
+    # Digital silence stays at one value, which is not always zero.
+    samples = audio.samples.astype(np.float64)
+    samples -= np.median(samples[changes[0] : changes[-1] + 2])
+    samples[: changes[0] + (changes[0] > 0)] = samples[changes[-1] + 1 + (changes[-1] + 2 == len(samples)) :] = 0
+    audible = np.flatnonzero(np.abs(samples) >= np.abs(samples).max() / 1000)
+    padded = np.pad(samples[audible[0] : audible[-1] + 1], margin + encoder.HOP)
+    sums, squares = (np.convolve(values, np.ones(encoder.HOP), "same") for values in (padded, padded**2))
+    power = squares - sums**2 / encoder.HOP
+    loud = np.flatnonzero(power >= power.max() * 10 ** (-TRIM_DB / 10))
+    return Audio(padded[max(0, loud[0] - margin) : loud[-1] + margin].astype(np.float32), audio.rate)
 
 
 def _sounding(samples: np.ndarray, hop: int) -> slice:

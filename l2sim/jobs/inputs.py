@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from l2sim.accents.languages import language_name
-from l2sim.corpus.manifest import Recording, read_manifest
-from l2sim.runtime.files import StrPath
+from l2sim.corpus.cells import TableSource
+from l2sim.corpus.manifest import read_manifest
+from l2sim.corpus.recording import Recording
 from l2sim.runtime.progress import note
 
 LISTED_GUESSES = 20
@@ -15,7 +16,7 @@ LISTED_GUESSES = 20
 Result = TypeVar("Result")
 
 
-def read_recordings(manifest: StrPath, base: Path, needs_text: bool = True) -> list[Recording]:
+def read_recordings(manifest: TableSource, base: Path, needs_text: bool = True) -> list[Recording]:
     return [replace(each, l1=language_name(each.l1)) for each in read_manifest(manifest, needs_text, base)]
 
 

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Mapping
+from numbers import Real
 from pathlib import Path
 from typing import Annotated, Any
 
 from l2sim.accents.languages import is_profile_file
 from l2sim.accents.methods import METHODS
 from l2sim.agents.choices import STRATEGIES
+from l2sim.corpus.cells import HeldTable, TableSource
 from l2sim.runtime.files import StrPath
 from l2sim.runtime.plugins import Plugin, plugin_or_name
 from l2sim.runtime.settings import Check, Option, must_be, number, one_of, path, several, string
@@ -48,25 +50,44 @@ def strategy(*others: str) -> Check:
     return lambda _, value: plugin_or([*STRATEGIES, *others])("strategy", value) if isinstance(value, str) else value
 
 
-def texts(name: str, value: Any) -> Path | list[str]:
+def table(name: str, value: Any) -> TableSource:
+    """A file, a folder, a DataFrame or a list of dicts."""
+    return HeldTable.of(value) or path(name, value)
+
+
+def texts(name: str, value: Any) -> TableSource | list[str]:
     if isinstance(value, str | os.PathLike) or not isinstance(value, Iterable):
         return path(name, value)
-    return [string(f"Each item of {name}", each) for each in value]
+    if held := HeldTable.of(value):
+        return held
+    if isinstance(value, Mapping):
+        raise must_be(name, "a file, a list or a table", value)
+    # A gap in a Series is an empty row.
+    given: Any = value
+    items = given.astype(object).where(given.notna(), "") if hasattr(given, "notna") else given
+    if getattr(items, "ndim", 1) != 1:
+        raise must_be(name, "a list with one axis", value)
+    return [string(f"Each item of {name}", each) for each in items]
 
 
 def audio(name: str, value: Any) -> Any:
-    """A file, an `Audio`, samples at 16 kHz, or samples and their rate."""
+    """A file, an `Audio`, samples at 16 kHz, samples and their rate in either order, or Hugging Face's dict."""
     if isinstance(value, str | os.PathLike):
         return Path(value)
     from l2sim.speech.audio import Audio
 
-    given = (value.samples, value.rate) if isinstance(value, Audio) else value
-    return Audio.from_array(*given) if isinstance(given, tuple) and len(given) == 2 else Audio.from_array(given)
+    if isinstance(value, Audio):
+        return Audio.from_array(value.samples, value.rate)
+    if isinstance(value, Mapping) and {"array", "sampling_rate"} <= value.keys():
+        return Audio.from_array(value["array"], value["sampling_rate"])
+    if isinstance(value, tuple) and len(value) == 2:
+        return Audio.from_array(*(value[::-1] if isinstance(value[0], Real) else value))
+    return Audio.from_array(value)
 
 
-def _lexicon(name: str, value: Any) -> Path | dict[str, str]:
-    if not hasattr(value, "items"):
-        return path(name, value)
+def _lexicon(name: str, value: Any) -> TableSource | dict[str, str]:
+    if hasattr(value, "columns") or not hasattr(value, "items"):
+        return table(name, value)
     return {string("A lexicon's word", word): string(f"The phones of {word!r}", own) for word, own in value.items()}
 
 
@@ -85,7 +106,7 @@ L1 = Annotated[Any, unrecorded(language, L1_HELP)]
 L1s = Annotated[Any, unrecorded(several(language), "First languages, with commas between: names, codes or profiles.")]
 Lines = Annotated[StrPath | Iterable[str], unrecorded(texts, "One sentence a line.", argument="FILE")]
 Words = Annotated[StrPath | Iterable[str] | None, unrecorded(texts, "One word a line.", shown_default="20 hard words")]
-Manifest = Annotated[StrPath, unrecorded(path, "A table, a Kaldi folder or a test set.", argument="MANIFEST")]
+Manifest = Annotated[Any, unrecorded(table, "A table, a folder of recordings or a test set.", argument="MANIFEST")]
 Out = Annotated[StrPath, unrecorded(path, "The folder to write.")]
 OptionalOut = Annotated[StrPath | None, unrecorded(path, "A folder for the report and the files.")]
 Seed = Annotated[int, Option(number(-(2**128), 2**128, int), "The same seed gives the same result.")]

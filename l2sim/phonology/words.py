@@ -1,7 +1,7 @@
 """Pronounced words, and their syllables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from l2sim.phonology.phones import PHONES, VOWELS
@@ -50,6 +50,8 @@ class Word:
 class Utterance:
     text: str
     words: tuple[Word, ...]
+    guessed_readings: tuple[tuple[str, str], ...] = field(default=(), repr=False)
+    """What could be read in more than one sense, such as 3/4/24, and the words that were chosen."""
 
     @property
     def phones(self) -> tuple[str, ...]:
@@ -57,5 +59,5 @@ class Utterance:
 
     @property
     def guessed(self) -> dict[str, str]:
-        """The words that no dictionary had, and how they were read."""
-        return {word.text: str(word) for word in self.words if word.guessed}
+        """The words that no dictionary had and the guessed readings, with how each was said."""
+        return {word.text: str(word) for word in self.words if word.guessed} | dict(self.guessed_readings)

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import jinja2
 
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.runtime.files import write_text
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.audio import read_audio

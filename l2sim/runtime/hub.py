@@ -78,7 +78,7 @@ def model_folder(name: str, everything: bool = False) -> Path:
     """A user's folder, or a hub model's settings and weights. A model that is whole on disk is not asked for again."""
     if Path(name).is_dir():
         return Path(name)
-    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name):
+    if not re.fullmatch(r"\w[\w.-]*/[\w.-]+", name) or re.search(r"(?i)\.(csv|tsv|txt|jsonl?|xlsx?|gz)$", name):
         raise InputError(f"{name}: no such file or folder, and not a hub name such as openai/whisper-base.")
     if mirrored := ModelFile(name, "config.json").local():
         return mirrored.parent

@@ -126,6 +126,8 @@ def several(check_one: Check, distinct: bool = False) -> Check:
     """Text with commas between, any collection, or one thing."""
 
     def check(name: str, value: Any) -> list:
+        if hasattr(value, "columns"):
+            raise InputError(f"{name} cannot be a table. Give one column of it, or save it and give the file.")
         if isinstance(given := _plain(value), str):
             given = [part.strip() for part in given.split(",") if part.strip()]
         elif isinstance(given, set | frozenset):

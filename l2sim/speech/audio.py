@@ -1,10 +1,8 @@
-"""Mono audio, and the one decoder that reads users' recordings."""
+"""Mono audio, from a file or an array, and back to a file."""
 
 import io
 import wave
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain
 from pathlib import Path
 
 import av
@@ -12,8 +10,8 @@ import numpy as np
 
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.files import StrPath, replacing, user_path
+from l2sim.speech.decoding import RATE, decoded, downmix, resampled
 
-RATE = 16_000
 MAX_SECONDS = 3600
 
 
@@ -26,14 +24,17 @@ class Audio:
     @classmethod
     def from_array(cls, samples: np.ndarray, rate: int = RATE) -> "Audio":
         """A user's samples as 16 kHz mono. Whole numbers are PCM, and the shorter of two axes is the channels."""
-        samples = np.asarray(samples)
+        try:
+            samples = np.asarray(samples)
+        except (TypeError, ValueError, RuntimeError):
+            samples = np.array(None)
         if samples.dtype.kind not in "fi" or samples.ndim not in (1, 2) or not np.isfinite(samples).all():
             raise InputError("Samples must be an array of finite numbers, with one axis or two.")
         if not samples.size or not isinstance(rate, int | float | np.number) or not 1000 <= rate <= 1_000_000:
             raise InputError("The clip needs some samples, and a rate in hertz.")
         if samples.dtype.kind == "i":
-            samples = samples / (2**15 if np.abs(samples).max() <= 2**15 else 2**31)
-        mono = samples.mean(int(np.argmin(samples.shape))) if samples.ndim == 2 else samples
+            samples = samples / (2**15 if max(samples.max(), -1 - samples.min()) < 2**15 else 2**31)
+        mono = downmix(samples.T if np.argmin(samples.shape) == 0 else samples) if samples.ndim == 2 else samples
         return cls(np.ascontiguousarray(mono, np.float32), int(rate)).at_rate(RATE)
 
     @property
@@ -51,8 +52,7 @@ class Audio:
         # The resampler swallows a clip shorter than its filter, so it gets a tail that is cut off again.
         frame = av.AudioFrame.from_ndarray(np.pad(self.samples, (0, 256))[None], format="flt", layout="mono")
         frame.rate = self.rate
-        resampled = np.concatenate(list(_mono([frame], rate)))
-        return Audio(resampled[: round(self.seconds * rate)], rate)
+        return Audio(np.concatenate(list(resampled([frame], rate)))[: round(self.seconds * rate), 0], rate)
 
     def cut(self, start: float, end: float) -> "Audio":
         return Audio(self.samples[max(0, round(start * self.rate)) : round(end * self.rate)], self.rate)
@@ -94,13 +94,6 @@ _CODECS = {".wav": "pcm_s16le", ".flac": "flac", ".mp3": "libmp3lame", ".ogg": "
 _OPTIONS = {".mp3": {"compression_level": "7"}}
 
 
-def _mono(frames: Iterable[av.AudioFrame], rate: int) -> Iterator[np.ndarray]:
-    resampler = av.AudioResampler(format="flt", layout="mono", rate=rate)
-    for frame in chain(frames, [None]):
-        for piece in resampler.resample(frame):
-            yield piece.to_ndarray()[0]
-
-
 def audio_suffix(path: StrPath) -> str:
     suffix = Path(path).suffix.lower()
     if suffix not in _CODECS:
@@ -110,29 +103,4 @@ def audio_suffix(path: StrPath) -> str:
 
 def read_audio(path: StrPath, max_seconds: float = MAX_SECONDS) -> Audio:
     """Any container, rate or channel count, as 16 kHz mono."""
-    pieces: list[np.ndarray] = []
-    length = 0
-    try:
-        # Given an open file and no protocols, FFmpeg cannot be sent to a URL by a name or a playlist.
-        with (
-            Path(path).open("rb") as file,
-            av.open(file, "r", options={"protocol_whitelist": "none"}, metadata_errors="ignore") as container,
-        ):
-            if not container.streams.audio:
-                raise InputError(f"{path}: the file has no audio track.")
-            for piece in _mono(container.decode(audio=0), RATE):
-                pieces.append(piece)
-                length += len(piece)
-                if length > max_seconds * RATE:
-                    raise InputError(f"{path}: longer than the limit of {max_seconds / 60:g} minutes.")
-    except av.FFmpegError:
-        raise InputError(f"{path}: not a readable audio file.") from None
-    except OSError as error:
-        empty = Path(path).is_file() and not Path(path).stat().st_size
-        raise InputError(f"{path}: {'the file is empty' if empty else error.strerror}.") from None
-    if not pieces:
-        raise InputError(f"{path}: the file holds no sound.")
-    samples = np.concatenate(pieces)
-    if not np.isfinite(samples).all():
-        raise InputError(f"{path}: some samples are not numbers.")
-    return Audio(samples)
+    return Audio(np.concatenate(list(decoded(path, max_seconds))))

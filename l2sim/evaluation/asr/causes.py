@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from l2sim.corpus.clips import Clip
-from l2sim.evaluation.asr.normaliser import Terms
+from l2sim.evaluation.asr.normaliser import Normaliser
 from l2sim.evaluation.asr.rates import Controls
 from l2sim.evaluation.asr.scored import NO_PHONE, Pronouncer, Scored
 from l2sim.phonology.alignment import align_phones
@@ -102,14 +102,14 @@ def costly_edits(items: Iterable[Scored], edits: dict[str, WordEdits], controls:
     return [EditCost(edit[0], edit[1], counts[edit], round(extra[edit], 2), _commonest(words[edit])) for edit in worst]
 
 
-def term_recall(items: Iterable[Scored], terms: Terms) -> list[TermRecall]:
+def term_recall(items: Iterable[Scored], normaliser: Normaliser) -> list[TermRecall]:
     counts: Counter[str] = Counter()
     recalled: Counter[str] = Counter()
     for item in items:
-        for term, span in terms.find(item.reference.split()):
+        for term, span in normaliser.find_terms(item.reference.split()):
             counts[term] += 1
             recalled[term] += not item.wrong_words[span.start : span.stop].any()
-    return [TermRecall(terms.words[term], count, recalled[term]) for term, count in counts.items()]
+    return [TermRecall(term, count, recalled[term]) for term, count in counts.items()]
 
 
 def phone_confusions(items: Sequence[Scored], pronouncer: Pronouncer) -> dict[str, dict[str, int]]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from statistics import mean
 
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
-from l2sim.evaluation.asr.normaliser import normalise
-from l2sim.evaluation.asr.scored import Scored, character_errors, word_blocks
+from l2sim.evaluation.asr.normaliser import Normaliser
+from l2sim.evaluation.asr.scored import Scored, word_blocks
 
 BINS = 10
 Tokens = list[tuple[str, float]]
@@ -36,7 +37,7 @@ class Belief:
     calibration_error: float
 
 
-def _tokens_by_word(item: Scored) -> list[Tokens]:
+def _tokens_by_word(item: Scored, normaliser: Normaliser) -> list[Tokens]:
     """The subtokens of each scored word. Normalising can join or split words, so the two are aligned."""
     written: list[Tokens] = []
     for token in item.transcript.tokens:
@@ -45,11 +46,11 @@ def _tokens_by_word(item: Scored) -> list[Tokens]:
         written[-1].append(token)
     # Punctuation is never scored, so its probability says nothing of any word.
     spoken = [[token for token in word if any(map(str.isalnum, token[0]))] for word in written]
-    parts = [normalise("".join(text for text, _ in word)).split() for word in written]
+    parts = [normaliser.words("".join(text for text, _ in word)) for word in written]
     owners = [at for at, own in enumerate(parts) for _ in own]
     result: list[Tokens] = [[] for _ in item.hypothesis.split()]
     if result and owners:
-        for block in word_blocks(" ".join(part for own in parts for part in own), item.hypothesis)[0]:
+        for block in word_blocks([part for own in parts for part in own], item.hypothesis.split())[0]:
             for number, part in enumerate(block.reference):
                 at = min(block.hypothesis.start + number, max(0, block.hypothesis.stop - 1))
                 result[at] += spoken[owners[part]]
@@ -57,9 +58,9 @@ def _tokens_by_word(item: Scored) -> list[Tokens]:
     return result
 
 
-def source_view(item: Scored) -> list[Piece]:
+def source_view(item: Scored, normaliser: Normaliser) -> list[Piece]:
     """The reference from start to end. Its pieces with a distance above zero are the mistranscription view."""
-    meant, written, tokens = item.reference.split(), item.hypothesis.split(), _tokens_by_word(item)
+    meant, written, tokens = item.reference.split(), item.hypothesis.split(), _tokens_by_word(item, normaliser)
     pieces = []
     for block in item.blocks:
         words, others = (slice(span.start, span.stop) for span in (block.reference, block.hypothesis))
@@ -68,7 +69,7 @@ def source_view(item: Scored) -> list[Piece]:
         else:
             first, second = " ".join(meant[words]), " ".join(written[others])
             own = [token for word in tokens[others] for token in word]
-            pieces.append(Piece(first, second, own, character_errors(first, second)))
+            pieces.append(Piece(first, second, own, Levenshtein.distance(first, second)))
     return pieces
 
 

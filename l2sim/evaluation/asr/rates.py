@@ -37,6 +37,10 @@ class Rates:
     method: str | None = None
     strength: float | None = None
     condition: str | None = None
+    entities: int | None = None
+    """The references' numbers and lexicon words."""
+    entity_error: float | None = None
+    """The share of them with any error."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,7 @@ def rates_of(asr: str, l1: str, items: Sequence[Scored], controls: Controls, see
     wer, low, high = per_word(items, np.array([item.word_errors for item in items]), seed)
     gap, gap_low, gap_high = controls.gap(items, seed) or (None, None, None)
     characters = sum(item.character_errors for item in items)
+    entities = sum(item.entities for item in items)
     return Rates(
         asr=asr,
         l1=l1,
@@ -117,6 +122,8 @@ def rates_of(asr: str, l1: str, items: Sequence[Scored], controls: Controls, see
         gap=gap,
         gap_low=gap_low,
         gap_high=gap_high,
+        entities=entities,
+        entity_error=sum(item.entity_errors for item in items) / entities if entities else None,
     )
 
 

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 
-import jiwer
 import numpy as np
+from rapidfuzz.distance import Levenshtein
 
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
+from l2sim.evaluation.asr.matching import matched
+from l2sim.evaluation.asr.normaliser import Normaliser
 from l2sim.phonology.alignment import align_phones
 from l2sim.phonology.g2p import Lexicon, pronounce
 from l2sim.phonology.phones import phoneme
+from l2sim.phonology.text.numbers import NUMBER_WORDS
 from l2sim.runtime.errors import InputError
 from l2sim.speech.asr.recognizer import Transcript
 
@@ -53,22 +56,26 @@ class Block:
     is_right: bool
 
 
-def word_blocks(reference: str, hypothesis: str) -> tuple[list[Block], int]:
+def word_blocks(reference: Sequence[str], hypothesis: Sequence[str]) -> tuple[list[Block], int]:
     """Neighbouring errors form one block. Also gives the number of word errors."""
-    output = jiwer.process_words(reference, hypothesis)
-    blocks: list[Block] = []
-    for chunk in output.alignments[0]:
-        starts, is_right = (chunk.ref_start_idx, chunk.hyp_start_idx), chunk.type == "equal"
-        if blocks and not is_right and not blocks[-1].is_right:
+    edits, blocks = Levenshtein.editops(reference, hypothesis), list[Block]()
+    for kind, first, first_stop, second, second_stop in edits.as_opcodes().as_list():
+        if blocks and kind != "equal" and not blocks[-1].is_right:
             last = blocks.pop()
-            starts = last.reference.start, last.hypothesis.start
-        blocks.append(Block(range(starts[0], chunk.ref_end_idx), range(starts[1], chunk.hyp_end_idx), is_right))
-    return blocks, output.substitutions + output.deletions + output.insertions
+            first, second = last.reference.start, last.hypothesis.start
+        blocks.append(Block(range(first, first_stop), range(second, second_stop), kind == "equal"))
+    return blocks, len(edits)
 
 
-def character_errors(reference: str, hypothesis: str) -> int:
-    output = jiwer.process_characters(reference, hypothesis)
-    return output.substitutions + output.deletions + output.insertions
+def _wrong_entities(spans: Sequence[range], blocks: Sequence[Block], written: Sequence[str]) -> int:
+    """A word put inside one spoils it, and so does a number put next to it."""
+    wrong, gaps = set[int](), set[int]()
+    for block in (block for block in blocks if not block.is_right):
+        wrong.update(block.reference)
+        gaps.add(block.reference.start)
+        if not block.reference and any(written[at] in NUMBER_WORDS or written[at].isdigit() for at in block.hypothesis):
+            wrong.update((block.reference.start - 1, block.reference.start))
+    return sum(not wrong.isdisjoint(span) or not gaps.isdisjoint(span[1:]) for span in spans)
 
 
 def _stretches(reference: str, hypothesis: str, blocks: Sequence[Block]) -> Iterator[tuple[str, str]]:
@@ -104,21 +111,39 @@ class Scored:
     phones: int
     phone_errors: Sequence[tuple[str, str]]
     """Each wrong phone: the reference's, then the transcript's."""
+    entities: int
+    """The reference's numbers and lexicon words."""
+    entity_errors: int
 
     @classmethod
-    def from_texts(
-        cls, recording: Recording, transcript: Transcript, reference: str, hypothesis: str, pronouncer: Pronouncer
+    def of(
+        cls, recording: Recording, transcript: Transcript, normaliser: Normaliser, pronouncer: Pronouncer
     ) -> "Scored":
-        blocks, errors = word_blocks(reference, hypothesis)
-        characters = character_errors(reference, hypothesis) if errors else 0
+        meant, heard = normaliser.read(recording.text), normaliser.read(transcript.text)
+        written = matched(meant, heard) if normaliser.hears_speech else heard.words
+        reference, hypothesis = str(meant), " ".join(written)
+        blocks, errors = word_blocks(meant.words, written)
         wrong_phones = [
             pair
-            for meant, written in _stretches(reference, hypothesis, blocks)
-            for pair in _wrong_phones(pronouncer.text(meant), pronouncer.text(written), pronouncer.texts)
+            for first, second in (_stretches(reference, hypothesis, blocks) if errors else ())
+            for pair in _wrong_phones(pronouncer.text(first), pronouncer.text(second), pronouncer.texts)
         ]
-        words, phones = len(reference.split()), len(pronouncer.text(reference))
+        terms = [span for _, span in normaliser.find_terms(meant.words)]
+        in_terms = {at for span in terms for at in span}
+        entities = [*terms, *(span for span in meant.numbers if not in_terms.issuperset(span))]
         return cls(
-            recording, transcript, reference, hypothesis, blocks, errors, words, characters, phones, wrong_phones
+            recording,
+            transcript,
+            reference,
+            hypothesis,
+            blocks,
+            word_errors=errors,
+            words=len(meant.words),
+            character_errors=Levenshtein.distance(reference, hypothesis),
+            phones=len(pronouncer.text(reference)),
+            phone_errors=wrong_phones,
+            entities=len(entities),
+            entity_errors=_wrong_entities(entities, blocks, written) if errors and entities else 0,
         )
 
     @property

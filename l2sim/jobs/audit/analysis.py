@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from operator import attrgetter
 
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.evaluation.asr import causes
 from l2sim.evaluation.asr.confidence import belief_of, source_view
-from l2sim.evaluation.asr.normaliser import Terms
+from l2sim.evaluation.asr.normaliser import Normaliser
 from l2sim.evaluation.asr.rates import ALL, BaselineChange, Controls, Rates, by_l1, compare_with, grouped, rates_of
 from l2sim.evaluation.asr.scored import Pronouncer, Scored
 from l2sim.jobs.audit.result import Diagnosis, Example, Invention, LeftOut
@@ -22,11 +22,11 @@ class Analysis:
         self,
         asr: str,
         outcomes: Sequence[tuple[Recording, Transcription | InputError]],
-        terms: Terms,
+        normaliser: Normaliser,
         pronouncer: Pronouncer,
         seed: int,
     ) -> None:
-        self.asr, self._terms, self._pronouncer, self._seed = asr, terms, pronouncer, seed
+        self.asr, self._normaliser, self._pronouncer, self._seed = asr, normaliser, pronouncer, seed
         self.outcomes = [self._score(*outcome) for outcome in outcomes]
         self.items = [item for item in self.outcomes if isinstance(item, Scored)]
         self.inventions = [
@@ -34,17 +34,16 @@ class Analysis:
             for recording, heard in outcomes
             if isinstance(heard, Transcription) and heard.is_silent
         ]
-        self.views = {item.recording.id: source_view(item) for item in self.items if item.transcript.tokens}
+        self.views = {item.recording.id: source_view(item, normaliser) for item in self.items if item.transcript.tokens}
         self._controls = Controls(self.items)
         self._groups = [(ALL, self.items), *by_l1(self.items).items()] if self.items else []
 
     def _score(self, recording: Recording, heard: Transcription | InputError) -> Scored | LeftOut:
         """What is not the recogniser's doing stays out of its totals."""
-        reference = self._terms.normalise(recording.text)
+        reference = self._normaliser.read(recording.text).words
         if isinstance(heard, Transcription) and reference and not heard.is_silent:
-            hypothesis = self._terms.normalise(heard.transcript.text)
-            return Scored.from_texts(recording, heard.transcript, reference, hypothesis, self._pronouncer)
-        lack = "the recording is silent." if reference else "the reference has no words."
+            return Scored.of(recording, heard.transcript, self._normaliser, self._pronouncer)
+        lack = "the recording is silent." if reference else recording.fault or "the reference has no words."
         cause = heard if isinstance(heard, InputError) else lack
         return LeftOut(recording.id, f"{recording.where}: {cause}", self.asr)
 
@@ -68,7 +67,7 @@ class Analysis:
 
     def diagnoses(self, edits: dict[str, causes.WordEdits]) -> Iterator[Diagnosis]:
         for l1, items in self._groups:
-            terms = causes.term_recall(items, self._terms)
+            terms = causes.term_recall(items, self._normaliser)
             accented = [item for item in items if self._controls.cover(item)] or items
             worst = sorted((item for item in items if item.word_errors), key=self._excess, reverse=True)
             yield Diagnosis(
@@ -88,7 +87,8 @@ class Analysis:
         return (item.word_errors - expected) / item.words
 
     def _example(self, item: Scored) -> Example:
-        return Example(item.recording.id, item.word_errors, item.transcript.language, source_view(item))
+        pieces = source_view(item, self._normaliser)
+        return Example(item.recording.id, item.word_errors, item.transcript.language, pieces)
 
 
 def failed_gates(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import zip_longest
 
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.jobs.audit.result import Diagnosis
 from l2sim.runtime.cache import fingerprint
 from l2sim.runtime.errors import InputError

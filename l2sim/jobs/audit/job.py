@@ -6,10 +6,11 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from l2sim.corpus.clips import read_clips
-from l2sim.corpus.manifest import Recording, testset_folder
+from l2sim.corpus.manifest import testset_folder
+from l2sim.corpus.recording import Recording
 from l2sim.corpus.texts import as_lexicon, read_entries
 from l2sim.evaluation.asr.causes import WordEdits, edits_by_word
-from l2sim.evaluation.asr.normaliser import Terms
+from l2sim.evaluation.asr.normaliser import Normaliser
 from l2sim.evaluation.asr.scored import Pronouncer, check_length
 from l2sim.jobs.audit.analysis import Analysis, failed_gates
 from l2sim.jobs.audit.examples import with_clips
@@ -52,7 +53,7 @@ class AuditJob(Job[AuditResult]):
         if settings.probe and not self.testset:
             raise InputError("The probe needs a test set, whose phones are labelled and timed.")
         self.entries = read_entries(settings.lexicon)
-        self.terms = Terms(self.entries)
+        self.normaliser = Normaliser(settings.normaliser, self.entries)
         self.pronouncer = Pronouncer(as_lexicon(each for each in self.entries if each.phones), len(self.recordings))
         self.names = list(dict.fromkeys(filter(None, [*settings.asr, settings.baseline])))
         self.tables = {name: file for name in self.names if (file := settings.base / user_path(name)).is_file()}
@@ -71,7 +72,7 @@ class AuditJob(Job[AuditResult]):
             labels={"decoding": {"language": "en", "task": "transcribe", "num_beams": self.settings.beams}},
             recordings=[each.audio for each in self.recordings],
             audio_hashes=[clip.key for clip in self.clips if isinstance(clip, AsrInput)],
-            packages=("transformers", "torch", "jiwer"),
+            packages=("transformers", "torch", "rapidfuzz"),
         )
 
     def work(self, run: Run) -> AuditResult:
@@ -79,7 +80,7 @@ class AuditJob(Job[AuditResult]):
         for name in map(str, self.names):
             outcomes, on_silence = self.given.get(name) or model_transcripts(self.sources[name], self.clips, run)
             paired = list(zip(self.recordings, outcomes, strict=True))
-            analyses[name] = Analysis(name, paired, self.terms, self.pronouncer, settings.seed)
+            analyses[name] = Analysis(name, paired, self.normaliser, self.pronouncer, settings.seed)
             inventions += [*(Invention(name, *each) for each in on_silence), *analyses[name].inventions]
         _write_transcripts(run, list(analyses.values()))
         rates, edits = [analysis.rates() for analysis in analyses.values()], self._edits()
@@ -108,7 +109,7 @@ class AuditJob(Job[AuditResult]):
         write_audit_report(result, run.path("report.html"))
 
     def _edits(self) -> dict[str, WordEdits]:
-        references = {each.id: self.terms.normalise(each.text) for each in self.recordings if self.testset}
+        references = {each.id: str(self.normaliser.read(each.text)) for each in self.recordings if self.testset}
         clips = (clip for clip in read_clips(self.testset) if references[clip.id]) if self.testset else ()
         return {clip.id: edits_by_word(clip, references[clip.id], self.pronouncer) for clip in clips}
 

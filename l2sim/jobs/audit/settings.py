@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from l2sim.jobs import options
 from l2sim.jobs.options import unrecorded
 from l2sim.runtime.errors import InputError
-from l2sim.runtime.settings import Option, OutputSettings, number, several, switch
+from l2sim.runtime.settings import Option, OutputSettings, number, one_of, several, switch
 
 _ASR_HELP = "Hub names, model folders, speechbrain=SOURCE, module:object or transcript files, with commas between."
 
@@ -19,6 +19,10 @@ class AuditSettings(OutputSettings):
     _: KW_ONLY
     baseline: Annotated[Any, Option(options.model, "A recogniser to compare the others with.")] = None
     lexicon: options.OwnLexicon = None
+    normaliser: Annotated[
+        str,
+        Option(one_of(("spoken", "whisper")), "spoken matches texts as speech; whisper gives the leaderboards' WER."),
+    ] = "spoken"
     max_wer: Annotated[float | None, unrecorded(number(0, 1), "Exit with 3 if any L1's WER is above this.")] = None
     max_regression: Annotated[
         float | None, unrecorded(number(-1, 1), "Exit with 3 if any L1's WER is this much above the baseline's.")

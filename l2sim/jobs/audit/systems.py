@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.corpus.transcripts import read_transcripts
 from l2sim.evaluation.asr.scored import check_length
 from l2sim.runtime.errors import InputError

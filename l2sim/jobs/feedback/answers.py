@@ -7,7 +7,7 @@ from itertools import compress
 
 from l2sim.assessment.grading.views import Delivery, delivery_of
 from l2sim.corpus.clips import Failure
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.executor import Executor
 from l2sim.speech.asr.sources import RecognizerSource

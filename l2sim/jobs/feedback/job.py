@@ -8,7 +8,8 @@ from pathlib import Path
 
 from l2sim.assessment.grammar.edits import load_annotator
 from l2sim.corpus.clips import Failure
-from l2sim.corpus.manifest import Recording, is_manifest
+from l2sim.corpus.manifest import is_manifest
+from l2sim.corpus.recording import Recording
 from l2sim.corpus.transcripts import read_answers
 from l2sim.jobs.feedback.report import write_feedback_report
 from l2sim.jobs.feedback.result import Feedback

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from l2sim.corpus.clips import Failure
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.jobs.feedback.result import Feedback
 from l2sim.reports.page import embed_recordings, render
 

@@ -15,7 +15,7 @@ Asr = Annotated[Any, Option(options.model, "The recogniser: a hub name, a folder
 
 @dataclass
 class FeedbackSettings(OutputSettings):
-    source: Annotated[StrPath | None, unrecorded(path, "Spoken answers.", argument="[AUDIO|MANIFEST]")] = None
+    source: Annotated[Any, unrecorded(options.table, "Spoken answers.", argument="[AUDIO|MANIFEST]")] = None
     out: options.OptionalOut = None
     _: KW_ONLY
     transcripts: Annotated[Any, unrecorded(options.texts, "Typed answers instead, one a line.")] = None

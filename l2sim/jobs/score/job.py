@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from functools import partial
 from operator import attrgetter
 from pathlib import Path
 
@@ -13,8 +14,9 @@ from l2sim.assessment.scores import Score
 from l2sim.assessment.segments import segments_of
 from l2sim.assessment.tagging import score_of
 from l2sim.assessment.targets import targets_of
+from l2sim.assessment.wordings import words_said
 from l2sim.corpus.clips import Failure
-from l2sim.corpus.manifest import NO_AUDIO, Recording
+from l2sim.corpus.recording import NO_AUDIO, Recording
 from l2sim.corpus.texts import read_lexicon
 from l2sim.jobs.inputs import collected, note_guesses, read_recordings
 from l2sim.jobs.score.settings import ScoreManifestSettings, ScoreOneSettings, ScoreSettings
@@ -76,10 +78,10 @@ class ScoreJob(Job[list[Score | Failure]]):
         self.known: dict[str, Score] = {}
 
     def score(self, recording: Recording) -> Score:
-        targets = targets_of(recording.text, recording.phones, self.lexicon)
-        self.guessed |= {target.text: "".join(target.readings[0][0]) for target in targets if target.guessed}
         audio = audio_of(recording, MAX_SECONDS)
         segments = segments_of(default_phone_recognizer(self.settings.device).recognize(audio))
+        targets = targets_of(recording.text, recording.phones, self.lexicon, partial(words_said, segments))
+        self.guessed |= {target.text: "".join(target.readings[0][0]) for target in targets if target.guessed}
         return score_of(recording, audio.seconds, segments, default_scorer().judge(segments, targets), self.write_phone)
 
     def attempt(self, recording: Recording) -> Score | Failure:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from l2sim.assessment.scores import Score
 from l2sim.corpus.clips import Failure
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.corpus.textgrids import textgrid_bytes
 from l2sim.jobs.score.summary import by_speaker, summary_of, timed_errors
 from l2sim.reports.page import embed_recordings, render

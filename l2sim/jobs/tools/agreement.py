@@ -1,7 +1,7 @@
 """`agreement`: how far the raters in a table agree."""
 
+from l2sim.corpus.columns import column_name
 from l2sim.corpus.ratings import read_ratings
-from l2sim.corpus.tables import column_name
 from l2sim.evaluation.agreement import Agreement, agreement_of
 from l2sim.jobs.tools.settings import AgreementSettings
 from l2sim.runtime.errors import InputError

@@ -8,11 +8,11 @@ from functools import partial
 import numpy as np
 
 from l2sim.corpus.clips import Failure
-from l2sim.corpus.manifest import Recording
-from l2sim.evaluation.distances import Distances, Frames
+from l2sim.corpus.recording import Recording
+from l2sim.evaluation.distances import Distances, Frames, trimmed
 from l2sim.jobs.inputs import read_recordings
 from l2sim.jobs.tools.settings import DistanceSettings, DistancesSettings
-from l2sim.phonology.normalise import tokens
+from l2sim.phonology.text.reader import likeliest, read
 from l2sim.runtime.errors import InputError, located
 from l2sim.runtime.files import StrPath
 from l2sim.runtime.progress import track
@@ -36,7 +36,9 @@ class MeanDistances(Distances):
 def distance(settings: DistanceSettings) -> Distances:
     """MCD, PPG distortion and wav2vec2 distortion, each after its own exact time warp."""
     clips = [
-        _checked(source, "The clip") if isinstance(source, Audio) else _checked(read_audio(source, MAX_SECONDS), source)
+        _prepared(source, "The clip")
+        if isinstance(source, Audio)
+        else _prepared(read_audio(source, MAX_SECONDS), source)
         for source in (settings.first, settings.second)
     ]
     recognizer = default_phone_recognizer(settings.device)
@@ -62,27 +64,24 @@ def distances(settings: DistancesSettings) -> list[MeanDistances | Failure]:
     return [by_id[recording.id] for recording in recordings]
 
 
-def _checked(audio: Audio, name: StrPath) -> Audio:
+def _prepared(audio: Audio, name: StrPath) -> Audio:
     if audio.seconds > MAX_SECONDS:
         raise InputError(f"{name}: longer than the limit of {MAX_SECONDS // 60} minutes.")
     if audio.is_silent:
         raise InputError(f"{name}: silent, so there is nothing to compare.")
-    return audio
+    return trimmed(audio)
 
 
 def _by_words(recordings: Sequence[Recording]) -> dict[str, list[Recording]]:
     groups = defaultdict(list)
     for recording in recordings:
-        try:
-            words = " ".join(token.text.lower() for token in tokens(recording.text))
-        except InputError:
-            words = recording.text
-        groups[words].append(recording)
+        words = (word.lower() for token in read(recording.text) for word in likeliest(token))
+        groups[" ".join(words)].append(recording)
     return groups
 
 
 def _frames(recognizer: PhoneRecognizer, recording: Recording) -> Frames:
-    return Frames.from_recognition(recognizer.recognize(_checked(audio_of(recording, MAX_SECONDS), recording.audio)))
+    return Frames.from_recognition(recognizer.recognize(_prepared(audio_of(recording, MAX_SECONDS), recording.audio)))
 
 
 def _reference_frames(recognizer: PhoneRecognizer, recording: Recording) -> Frames:
@@ -94,8 +93,11 @@ def _reference_frames(recognizer: PhoneRecognizer, recording: Recording) -> Fram
 def _mean_distances(
     recognizer: PhoneRecognizer, references: Sequence[tuple[Recording, Frames]], recording: Recording
 ) -> MeanDistances | Failure:
+    def place(each: Recording) -> tuple:
+        return each.audio.resolve(), each.span, each.channel
+
     def is_own(other: Recording) -> bool:
-        is_same_audio = (other.audio.resolve(), other.span) == (recording.audio.resolve(), recording.span)
+        is_same_audio = place(other) == place(recording)
         is_same_speaker = (other.speaker, other.l1) == (recording.speaker, recording.l1)
         return is_same_audio or (is_same_speaker and bool(recording.speaker))
 

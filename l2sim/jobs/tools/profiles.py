@@ -12,6 +12,7 @@ from l2sim.accents.languages import load_profile
 from l2sim.accents.pooled_counts import default_pooled_counts
 from l2sim.accents.profile import Profile, describe
 from l2sim.corpus.annotations import Annotation, read_annotations
+from l2sim.corpus.cells import TableSource
 from l2sim.jobs import options
 from l2sim.jobs.tools.settings import CheckProfileSettings, FitProfileSettings, NewProfileSettings
 from l2sim.runtime.errors import InputError
@@ -58,7 +59,7 @@ def fit_profile(settings: FitProfileSettings) -> Profile:
     """`l1`'s profile, with its error counts taken from a table or from TextGrids."""
     profile = load_profile(settings.l1)
     fitted = with_counts(profile, _own_annotations(settings.data, profile))
-    sources = (*profile.sources, f"Fitted to {Path(settings.data).name}")
+    sources = (*profile.sources, f"Fitted to {Path(str(settings.data)).name}")
     return _saved(fitted.model_copy(update={"sources": sources}), settings.out, settings.overwrite)
 
 
@@ -90,7 +91,7 @@ def check_profile(settings: CheckProfileSettings) -> ProfileCheck:
     return ProfileCheck(profile.name, profile.basis, missing, overlaps, mean)
 
 
-def _own_annotations(data: StrPath, profile: Profile) -> list[Annotation]:
+def _own_annotations(data: TableSource, profile: Profile) -> list[Annotation]:
     """From a table of several L1s, only this one's rows."""
     annotations = read_annotations(data)
     languages = sorted({annotation.l1 for annotation in annotations})

@@ -17,7 +17,9 @@ LEVELS = ("interval", "ordinal", "nominal")
 AccentMethod = Annotated[str, Option(options.method, options.METHOD_HELP)]
 ProfileFile = Annotated[StrPath | None, Option(path, "The .toml file to write.")]
 Replace = Annotated[bool, Option(settings.switch, "Replace the file if it exists.")]
-_ANNOTATIONS = Option(path, "A table of canonical and realized phones, or a folder of TextGrids.", argument="DATA")
+_ANNOTATIONS = Option(
+    options.table, "A table of canonical and realized phones, or a folder of TextGrids.", argument="DATA"
+)
 
 
 def _any_name(name: str, value: Any) -> Any:
@@ -82,7 +84,7 @@ class DistanceSettings(Settings):
 @dataclass
 class DistancesSettings(SlowSettings):
     manifest: options.Manifest
-    against: Annotated[StrPath, Option(path, "A manifest of reference speakers who read the same texts.")]
+    against: Annotated[Any, Option(options.table, "A manifest of reference speakers who read the same texts.")]
     _: KW_ONLY
     device: options.Device = "cpu"
     workers: options.Workers = None
@@ -90,7 +92,9 @@ class DistancesSettings(SlowSettings):
 
 @dataclass
 class AgreementSettings(Settings):
-    table: Annotated[StrPath, Option(path, "Columns id, rater and scores; or id and each rater.", argument="TABLE")]
+    table: Annotated[
+        Any, Option(options.table, "Columns id, rater and scores; or id and each rater.", argument="TABLE")
+    ]
     _: KW_ONLY
     scale: Annotated[Any, Option(_scale, "The lowest and the highest possible score.")] = "1-5"
     level: Annotated[str, Option(one_of(LEVELS), "interval, ordinal or nominal.")] = "interval"
@@ -99,7 +103,9 @@ class AgreementSettings(Settings):
 
 @dataclass
 class LevelsSettings(SlowSettings):
-    manifest: Annotated[StrPath, Option(path, "Recordings with a speaker, some with a grade.", argument="MANIFEST")]
+    manifest: Annotated[
+        Any, Option(options.table, "Recordings with a speaker, some with a grade.", argument="MANIFEST")
+    ]
     _: KW_ONLY
     asr: Annotated[Any, Option(options.model, "A Whisper model's hub name or folder.")] = LEVELS_ASR
     device: options.Device = "cpu"
@@ -108,7 +114,9 @@ class LevelsSettings(SlowSettings):
 
 @dataclass
 class TrainGraderSettings(OutputSettings):
-    manifest: Annotated[StrPath, Option(path, "Recordings with a numeric grade, and a speaker.", argument="MANIFEST")]
+    manifest: Annotated[
+        Any, Option(options.table, "Recordings with a numeric grade, and a speaker.", argument="MANIFEST")
+    ]
     out: Annotated[StrPath, Option(path, "The grader file to write.")]
     _: KW_ONLY
     asr: Asr = FEEDBACK_ASR
@@ -128,7 +136,7 @@ class NewProfileSettings(Settings):
 
 @dataclass
 class FitProfileSettings(Settings):
-    data: Annotated[StrPath, _ANNOTATIONS]
+    data: Annotated[Any, _ANNOTATIONS]
     l1: options.L1
     out: ProfileFile = None
     _: KW_ONLY
@@ -138,7 +146,7 @@ class FitProfileSettings(Settings):
 @dataclass
 class CheckProfileSettings(Settings):
     l1: Annotated[Any, Option(options.language, options.L1_HELP, argument="L1")]
-    data: Annotated[StrPath | None, _ANNOTATIONS] = None
+    data: Annotated[Any, _ANNOTATIONS] = None
     _: KW_ONLY
     seed: options.Seed = 0
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from l2sim.corpus.clips import Failure
-from l2sim.corpus.manifest import Recording
 from l2sim.corpus.ratings import as_score
+from l2sim.corpus.recording import Recording
 from l2sim.jobs.inputs import read_recordings
 from l2sim.jobs.tools.settings import TrainGraderSettings
 from l2sim.runtime.errors import InputError

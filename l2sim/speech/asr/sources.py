@@ -20,7 +20,7 @@ from l2sim.speech.audio import Audio
 
 SPEECHBRAIN_PREFIX = "speechbrain="
 # Raise this when the same model and audio would give another transcript.
-DECODING_VERSION = 1
+DECODING_VERSION = 2
 _LOADING, _ONE_AT_A_TIME = threading.Lock(), threading.Lock()
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from l2sim.corpus.manifest import Recording
+from l2sim.corpus.recording import Recording
 from l2sim.runtime.cache import cache_folder
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.executor import Executor
