@@ -13,7 +13,7 @@ def speakers(data: Path) -> list[Row]:
 
 
 def audio_path(row: Row) -> Path:
-    return Path(row.path).resolve().parent / row["audio"]
+    return Path(str(row.source)).resolve().parent / row["audio"]
 
 
 def narrow_band(data: Path, l1: str) -> list[Row]:

@@ -83,6 +83,7 @@ def test_two_columns_that_could_be_meant_are_named(tmp_path):
 
 def test_one_name_in_two_spellings_is_one_speaker(tmp_path):
     rows = "".join(f"\n{form}.wav,x,{unicodedata.normalize(form, 'José')}" for form in ("NFC", "NFD"))
+    rows += "\nc.wav,x,JOSÉ"
     tree(tmp_path, {"m.csv": "audio,text,speaker" + rows})
     assert {each.speaker for each in read_manifest(tmp_path / "m.csv")} == {"José"}
 

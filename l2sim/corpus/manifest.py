@@ -19,7 +19,7 @@ from l2sim.runtime.run_record import RECORD, check_finished
 
 # Hugging Face's, Lhotse's and Common Voice's, and the name that people give their own.
 _TABLE_IN_FOLDER = r"(?i)(metadata|manifest|.*cuts.*|validated|train|dev|test)\.(csv|tsv|jsonl?|xlsx)(\.gz)?"
-_TIME = r"(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+\.?(?:e-?\d)?)"
+_TIME = r"(?:(?:(\d+):)?(\d+):)?(\d*[.,]?\d+\.?(?:[eE][-+]?\d\d?)?)"
 
 
 def is_manifest(source: TableSource) -> bool:
@@ -83,7 +83,7 @@ def spans_of(rows: Sequence[Row], audio: str | None) -> list[tuple[float, float]
     """NeMo's `offset` and `duration`, or a `start` and an `end`. A whole file's `duration` is only a description."""
     columns, listings = columns_of(rows), Counter(row[audio] for row in rows)
     for first, last in (("start", "end"), ("start_time", "end_time"), ("begin", "end")):
-        if {first, last} <= set(columns) and all(re.fullmatch(f"{_TIME}|", row[first]) for row in rows):
+        if {first, last} <= set(columns) and any(re.fullmatch(_TIME, row[first]) for row in rows):
             ends = ((seconds_in(row, first), seconds_in(row, last)) for row in rows)
             return [None if start is end is None else (start or 0, end or math.inf) for start, end in ends]
 
@@ -108,14 +108,15 @@ def _from_table(source: TableSource, needs_text: bool, folder: Path, working_fol
         raise InputError(f"{source}: no column is named {'text' if audio else 'audio'}.")
     # Common Voice names its files without their folder, and NeMo from wherever it was run.
     folders = [folder] if audio == "audio" else [folder, folder / "clips", working_folder]
-    seen = {""}
+    seen, speakers = {""}, dict[str, str]()
     for row, span in zip(rows, spans_of(rows, audio), strict=True):
         file = row[audio] or row["audio_filepath"] or row["file_name"]
+        place = f"{file} at {span[0]:g} s" if span and file else file
         yield Recording(
-            id=row.label(name) or (f"{file} (row {row.number})".strip() if file in seen else file),
+            id=row.label(name) or (f"{place} (row {row.number})".strip() if place in seen else place),
             audio=find_audio(file, folders) if file else NO_AUDIO,
             text=row[text],
-            speaker=row.label(speaker),
+            speaker=speakers.setdefault(row.label(speaker).casefold(), row.label(speaker)),
             l1=row.label(l1),
             where=row.where,
             grade=row.label("grade"),
@@ -123,7 +124,7 @@ def _from_table(source: TableSource, needs_text: bool, folder: Path, working_fol
             span=span,
             condition=row.label("condition").lower(),
         )
-        seen.add(file)
+        seen.add(place)
 
 
 def _from_testset(folder: Path) -> Iterator[Recording]:

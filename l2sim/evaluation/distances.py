@@ -16,6 +16,8 @@ DECIBELS = 10 * math.sqrt(2) / math.log(10)
 SILENCE_DB = 40
 # Before a clip is encoded, its ends are cut where they are this far down, with a margin in seconds for weak sounds.
 TRIM_DB, MARGIN = 30, 0.15
+# An offset is removed in whole 16-bit steps, so that the same speech leaves the very same samples.
+PCM_STEPS = 32768
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,9 @@ class Distances:
 def trimmed(audio: Audio) -> Audio:
     """With no DC offset, and the same quiet margin at each end. The encoder's every frame depends on both."""
     margin, changes = round(MARGIN * audio.rate), np.flatnonzero(np.diff(audio.samples))
-    # Digital silence stays at one value, which is not always zero.
     samples = audio.samples.astype(np.float64)
-    samples -= np.median(samples[changes[0] : changes[-1] + 2])
+    samples -= round(samples[changes[0] : changes[-1] + 2].mean() * PCM_STEPS) / PCM_STEPS
+    # Digital silence stays at one value, which is not always zero.
     samples[: changes[0] + (changes[0] > 0)] = samples[changes[-1] + 1 + (changes[-1] + 2 == len(samples)) :] = 0
     audible = np.flatnonzero(np.abs(samples) >= np.abs(samples).max() / 1000)
     padded = np.pad(samples[audible[0] : audible[-1] + 1], margin + encoder.HOP)

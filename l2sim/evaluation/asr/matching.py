@@ -11,6 +11,7 @@ from rapidfuzz.distance import Levenshtein
 
 from l2sim.evaluation.asr.normaliser import Part, ScoredText
 from l2sim.evaluation.asr.word_graph import START, WordGraph
+from l2sim.phonology.text.lattice import all_words
 
 ERROR = 10_000
 """Any other reading than the first costs 1, which only breaks ties."""
@@ -31,7 +32,7 @@ def matched(reference: ScoredText, hypothesis: ScoredText) -> list[str]:
     meant, written = _Stretches(reference), _Stretches(hypothesis)
     for spans in _disputed(meant, written):
         first, second = meant.cut(spans[0]), written.cut(spans[1])
-        if first[1] or second[1] or _may_be_compound(first[0], second[0]) or _may_be_compound(second[0], first[0]):
+        if _may_come_nearer(*first, second[0]) or _may_come_nearer(*second, first[0]):
             words += [
                 *hypothesis.words[at : spans[1].start],
                 *_nearest(first[0], WordGraph(*first), WordGraph(*second)),
@@ -70,9 +71,13 @@ def _disputed(meant: _Stretches, written: _Stretches) -> Iterator[tuple[range, r
         yield range(start[0], len(meant.words)), range(start[1], len(written.words))
 
 
-def _may_be_compound(whole: list[str], pieces: list[str]) -> bool:
-    listed = " " + " ".join(whole)
-    return any(f" {first}{second}" in listed for first, second in pairwise(pieces))
+def _may_come_nearer(words: list[str], choices: list[tuple[int, Part]], others: list[str]) -> bool:
+    """Whether another reading or a compound could change the count, and so is worth a search."""
+    for _, part in choices:
+        if not part.is_literal or not all_words(part.wording or ()).difference(part.words).isdisjoint(others):
+            return True
+    listed = " " + " ".join(others)
+    return any(f" {first}{second}" in listed for first, second in pairwise(words))
 
 
 def _nearest(words: list[str], meant: WordGraph, written: WordGraph) -> list[str]:

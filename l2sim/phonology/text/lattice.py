@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Branches:
     wordings: tuple["Wording", ...]
     looseness: tuple[int, ...]
@@ -43,6 +43,12 @@ def _group(symbols: Iterator[str]) -> Wording:
 
 def first_words(wording: Wording) -> list[str]:
     return [word for part in wording for word in ([part] if isinstance(part, str) else first_words(part.wordings[0]))]
+
+
+@lru_cache(20_000)
+def all_words(wording: Wording) -> frozenset[str]:
+    branches = (own for part in wording if isinstance(part, Branches) for own in part.wordings)
+    return frozenset(part for part in wording if isinstance(part, str)).union(*map(all_words, branches))
 
 
 def either(*patterns: str | None) -> str:

@@ -9,7 +9,7 @@ from functools import cache
 from l2sim.phonology.text import abbreviations, codes, dates, fractions, measures, money, symbols, whole_numbers
 from l2sim.phonology.text.folding import EDGES, entry_key, fold
 from l2sim.phonology.text.lattice import PAUSE, Wording, first_words, parse
-from l2sim.phonology.text.numbers import ONE
+from l2sim.phonology.text.numbers import NUMBER_WORDS, ONE
 from l2sim.phonology.text.rules import Guess, Place, Rule
 from l2sim.phonology.text.vocabulary import table
 
@@ -20,6 +20,7 @@ _PIECE = re.compile(
     r"|(?P<word>[^\W\d_]+(?:['-][^\W\d_]+)*)(?P<joined>(?=[-.@_$+/:&]?[^\W_]|[$/]))?|--|\S"
 )
 _NUMERAL_OR_INITIALS = re.compile(r"[IVXLCDM]+(?:'s|[a-cAB])?(?:-.*)?|[A-Z]{1,3}")
+_STOP_OR_DIGIT = re.compile(r"\.| ?#?\d")
 # The first rule that reads a place wins it.
 _RULES = (
     abbreviations.fixed_form, codes.web_address, *dates.RULES, money.money, *codes.RULES, money.money_after,
@@ -52,6 +53,12 @@ def _triggers() -> frozenset[str]:
     return frozenset([*words, *months, "st", "dr", "sq", "cu", "x"])
 
 
+@cache
+def _cues() -> frozenset[str]:
+    things = table("numbered_things")
+    return frozenset([*NUMBER_WORDS, "per", *table("rulers"), *things, *(f"{thing}s" for thing in things)])
+
+
 def tidied(text: str) -> str:
     """The text that tokens' starts count in."""
     return " ".join(fold(text).split())
@@ -77,15 +84,27 @@ def _lexicon_entries(text: str, lexicon: Collection[str]) -> Iterator[tuple[int,
         at += run.count(" ") + 1
 
 
+def _is_plain(word: str, text: str, end: int, before: Token | None) -> bool:
+    """Whether no rule can begin at this word. It only saves time."""
+    lowered, is_short = word.lower(), len(word) <= 3
+    is_trigger = lowered.partition("-")[0] in _triggers()
+    if not is_trigger and (word.islower() or not _NUMERAL_OR_INITIALS.fullmatch(word)):
+        return True
+    # Words such as "in" and "I" are common, and mean something else only next to a number or a cue.
+    is_common = (lowered in table("function_words") and lowered != "may") or (
+        is_short and lowered in table("short_words")
+    )
+    has_cue = before is not None and (before.wording is not None or before.written.lower() in _cues())
+    is_state = word in table("states") and before is not None and before.pause == ","
+    return is_common and not (has_cue or is_state or _STOP_OR_DIGIT.match(text, end))
+
+
 def _scan(text: str, at: int, stop: int, tokens: list[Token]) -> None:
-    triggers = _triggers()
     while piece := _PIECE.search(text, at, stop):
         written, start, at = piece[0], piece.start(), piece.end()
-        if word := piece["word"]:
-            is_plain = piece["joined"] is None and word.lower().partition("-")[0] not in triggers
-            if is_plain and (word.islower() or not _NUMERAL_OR_INITIALS.fullmatch(word)):
-                tokens.append(Token(written, start))
-                continue
+        if piece.lastgroup == "word" and _is_plain(written, text, at, tokens[-1] if tokens else None):
+            tokens.append(Token(written, start))
+            continue
         is_plain_pause = written in ",!?;" or (written == "." and not text[at : at + 1].isdigit())
         if not is_plain_pause and (token := _by_rule(text, start, stop, bool(piece["initials"]))):
             tokens.append(token)
