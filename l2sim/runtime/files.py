@@ -42,13 +42,14 @@ def path_or_name(name: str, folder: Path) -> str:
 def _bounded_bytes(path: StrPath, max_lines: int) -> bytearray:
     data, lines, unbroken = bytearray(), 0, 0
     with (gzip.open if str(path).lower().endswith(".gz") else open)(user_path(path), "rb") as file:
+        size = os.fstat(file.fileno()).st_size
         while block := file.read(MEGABYTE):
             data += block
             lines += (breaks := max(block.count(b"\n"), block.count(b"\r")))
             unbroken = 0 if breaks else unbroken + len(block) // MEGABYTE
-            if unbroken > (MAX_JSON_LINE_MEGABYTES if re.match(rb"\W*\[\W*\{", data[:20]) else 0):
+            if unbroken >= (MAX_JSON_LINE_MEGABYTES if re.match(rb"\W*\[\W*\{", data[:20]) else 1):
                 raise InputError(f"{path}: a line is over the limit of {unbroken} MB. Is this the right file?")
-            if lines > max_lines or len(data) > MAX_MEGABYTES * MEGABYTE:
+            if lines > max_lines or max(size, len(data)) > MAX_MEGABYTES * MEGABYTE:
                 raise InputError(f"{path}: over the limit of {max_lines:,} lines or {MAX_MEGABYTES} MB. Split it.")
     return data
 

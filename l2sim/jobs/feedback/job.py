@@ -11,6 +11,7 @@ from l2sim.corpus.clips import Failure
 from l2sim.corpus.manifest import is_manifest
 from l2sim.corpus.recording import Recording
 from l2sim.corpus.transcripts import read_answers
+from l2sim.jobs.feedback.answers import MAX_SECONDS
 from l2sim.jobs.feedback.report import write_feedback_report
 from l2sim.jobs.feedback.result import Feedback
 from l2sim.jobs.feedback.settings import FeedbackSettings
@@ -89,5 +90,5 @@ def _recordings(settings: FeedbackSettings) -> list[Recording]:
         return read_recordings(settings.source, settings.base, needs_text=False) if settings.source else []
     recording = Recording(Path(settings.source).stem, Path(settings.source), "")
     # With only one file, an unreadable one is bad input and not a failed item.
-    audio_of(recording)
+    audio_of(recording, MAX_SECONDS)
     return [recording]

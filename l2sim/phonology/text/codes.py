@@ -85,6 +85,8 @@ def web_address(place: Place) -> str | None:
 @rule("a", r"[A-Za-z]{1,5}(?![A-Za-z])")
 def letters_in_a_code(place: Place) -> str | None:
     letters = place[0]
+    if letters.isupper() and len(letters) < 3 and (place.precedes("&[a-z]") or place.follows("[a-z]&")):
+        return spelt(letters)
     if not (place.follows(r"\d") or place.precedes(r"\d" if len(letters) > 1 else r"-?\d")):
         return None
     if letters.lower() == "x" and place.follows(r"\d"):

@@ -17,10 +17,17 @@ def describes_a_noun(place: Place, number_before: str = "") -> bool:
         return True
     if not noun or noun in table("function_words") or (noun.endswith("ly") and not place.precedes(r" \w+ [a-z]")):
         return False
-    article = place.follows(rf"\b(?:an? (?:([a-z]+(?<!ing)(?<!ed)) )?|(?:{_DETERMINERS}) ){number_before}")
+    # After "the extra $50", a verb is as likely as a noun.
+    articles = "an?" if noun.endswith(("s", "ed")) else f"an?|{_DETERMINERS}"
+    article = place.follows(rf"\b(?:(?:{articles}) ([a-z]+(?<!ing)(?<!ed))|an?|{_DETERMINERS}) {number_before}")
     between = (article[1] or "").lower() if article else ""
     # In "a further $20 went missing", the article is the amount's own.
-    has_article = article is not None and between not in table("function_words") | {"further", "mere", "record"}
+    has_article = article is not None and between not in table("function_words") | {
+        "further",
+        "mere",
+        "record",
+        "other",
+    }
     return has_article or noun in table("measured_nouns")
 
 
