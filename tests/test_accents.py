@@ -45,7 +45,7 @@ def test_every_phone_is_accounted_for_and_given_to_the_voice(l1, method, strengt
     assert tuple(edit.canonical for edit in accented.edits if edit.canonical) == utterance.phones
     assert all(word.phones for word in accented.words)
     assert [sound.phone for sound in script_of(accented, speaker).sounds] == [
-        e.realized for e in accented.edits if e.realized
+        edit.realized or edit.canonical for edit in accented.edits if edit.is_sounded
     ]
 
 

@@ -31,7 +31,7 @@ def test_every_clip_has_a_control_and_true_labels(accented_set):
         ]
         assert all(phone.op == Edit(phone.canonical, phone.realized).op for phone in clip.phones)
         assert all((phone.verified is None) == (phone.op == "keep") for phone in clip.phones)
-        assert all((phone.end > phone.start) == (phone.op != "del") for phone in clip.phones)
+        assert all((phone.end > phone.start) == (phone.op != "del" or phone.depth < 1) for phone in clip.phones)
         assert clip.phones[-1].end <= clip.duration == read_audio(accented_set.folder / clip.file_name).seconds
     assert l2sim.AccentedSet.load(accented_set.folder) == accented_set
 
@@ -52,7 +52,14 @@ def test_the_first_speaker_is_the_one_that_accent_gives(accented_set):
     )
 
 
-def test_verification_accepts_the_clip_and_rejects_its_control_and_silence(accented_set):
+def test_a_partial_edit_is_verified_only_if_it_is_deep_enough_to_be_heard(accented_set):
+    edits = [phone for clip in accented_set.clips() for phone in clip.phones if phone.op != "keep"]
+    shallow, deep = (np.mean([each.verified for each in edits if (each.depth > 0.5) == side]) for side in (False, True))
+    assert shallow < deep
+
+
+def test_verification_accepts_a_full_edit_and_rejects_its_control_and_silence(tmp_path):
+    accented_set = l2sim.testset(SENTENCES, "mandarin,french", tmp_path, method="kb2")
     verdicts = {"own": [], "control": [], "silence": []}
     for clip in accented_set.clips():
         if clip.l1 != "native" and clip.condition == "clean":

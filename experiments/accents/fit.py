@@ -11,8 +11,9 @@ import typer
 
 from experiments.accents.pooling import fit_pooled_counts, to_json
 from l2sim.accents.fitted import with_counts
-from l2sim.accents.languages import load_profile, profile_path
+from l2sim.accents.languages import profile_path
 from l2sim.accents.pooled_counts import POOLED_COUNTS_FILE
+from l2sim.accents.profile import Profile
 from l2sim.corpus.annotations import read_annotations
 from l2sim.corpus.manifest import read_manifest
 from l2sim.corpus.tables import read_table
@@ -34,7 +35,7 @@ def main(data: Path) -> None:
     table = data / "l2arctic/annotations.tsv"
     pace = paces(table, data / "cmu_arctic/manifest.tsv")
     annotations = read_annotations(table)
-    profiles = {l1: load_profile(l1) for l1 in sorted({annotation.l1 for annotation in annotations})}
+    profiles = {l1: Profile.from_file(profile_path(l1)) for l1 in sorted({annotation.l1 for annotation in annotations})}
     pooled = fit_pooled_counts(profiles, annotations)
     POOLED_COUNTS_FILE.write_text(to_json(pooled), encoding="utf-8")
     for l1, profile in profiles.items():

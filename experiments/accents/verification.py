@@ -25,6 +25,7 @@ def main(
     l1: str = "mandarin,spanish,vietnamese,japanese,french,german",
     voice: str = "john,ljspeech,cori",
     condition: str = "clean",
+    strength: float = 1,
     misses: bool = False,
 ) -> None:
     texts = [line.text for line in read_lines(data / "text/harvard_sentences.txt")[first : first + lines]]
@@ -34,14 +35,20 @@ def main(
             lambda name: default_phone_recognizer().recognize(read_audio(f"{folder}/audio/{name}.wav")).phones
         )
         for clip in l2sim.testset(
-            texts, l1, folder, speakers=len(voice.split(",")), voice=voice, condition=condition
+            texts, l1, folder, speakers=len(voice.split(",")), voice=voice, condition=condition, strength=strength
         ).clips():
             edits = [Edit(phone.canonical, phone.realized) for phone in clip.phones]
             for phone, edit, in_control in zip(clip.phones, edits, verify(edits, heard(clip.control)), strict=True):
                 if phone.op != "keep":
                     missed[str(edit)] += not phone.verified
                     accepted[str(edit)] += in_control
-                    for group in ("all", phone.op, clip.voice, clip.condition):
+                    for group in (
+                        "all",
+                        phone.op,
+                        f"depth {min(2, int(3 * phone.depth))}/3+",
+                        clip.voice,
+                        clip.condition,
+                    ):
                         totals[group].update(edits=1, verified=phone.verified, control=in_control)
     for group, total in sorted(totals.items()):
         verified, control = (total[name] / total["edits"] for name in ("verified", "control"))

@@ -12,6 +12,7 @@ from l2sim.accents.options import SiteErrors
 from l2sim.accents.pooled_counts import Contexts, PooledCounts, as_rates, default_pooled_counts
 from l2sim.accents.profile import Counts, Profile
 from l2sim.accents.rules import OUTCOME_INDEX, with_stated_rates
+from l2sim.accents.shading import ShadingModel
 from l2sim.corpus.annotations import Annotation
 from l2sim.phonology.phones import CLASSES, NOTHING, PHONES
 from l2sim.phonology.words import Utterance
@@ -23,6 +24,8 @@ POOLED_SMOOTHING = 1.5
 OWN_SMOOTHING = 5.0
 # A few speakers' own quirks never stand wholly for their language.
 OWN_SHARE = 0.85
+# With no other language to lean on, a sound that was seldom met is taken to be said right.
+UNSEEN_SITES = 3
 HIGHEST_RATE = 0.95
 RAREST = 1e-3
 
@@ -40,11 +43,22 @@ class FittedModel:
         self._profile = profile
         self._pooled = pooled or default_pooled_counts()
         self._pooled_rates = lru_cache(None)(lambda key: self._pooled.rates(key, profile))
+        self.shading = ShadingModel.of(profile)
         self.options = lru_cache(1000)(self._options)
         self._option = lru_cache(20_000)(self._site_option)
 
     def rates(self, site: Site) -> np.ndarray:
         """The chance of each wrong outcome at a site, for a typical speaker."""
+        rates = self._own_rates(site) if self._profile.basis == "recordings" else self._pooled_with_own(site)
+        return rates / max(1, rates.sum() / HIGHEST_RATE)
+
+    def _own_rates(self, site: Site) -> np.ndarray:
+        counts = self._profile.counts
+        assert counts
+        own = as_rates(counts.errors.get(site.key, {}), counts.sites.get(site.key, 0) + UNSEEN_SITES)
+        return own * _effect(site, counts.contexts, OWN_SMOOTHING) * self._profile.error_scale
+
+    def _pooled_with_own(self, site: Site) -> np.ndarray:
         shared = _effect(site, self._pooled.contexts, POOLED_SMOOTHING)
         borrowed = self._pooled_rates(site.key) * shared
         rates = with_stated_rates(borrowed, site, self._profile) * self._profile.error_scale
@@ -53,7 +67,7 @@ class FittedModel:
             trust = OWN_SHARE * total / (total + PRIOR_SITES)
             own = as_rates(counts.errors.get(site.key, {}), max(total, 1)) * shared
             rates = (trust * own + (1 - trust) * rates) * _effect(site, counts.contexts, OWN_SMOOTHING)
-        return rates / max(1, rates.sum() / HIGHEST_RATE)
+        return rates
 
     def _site_option(self, site: Site) -> SiteErrors:
         rates = self.rates(site)
@@ -101,7 +115,9 @@ def context_counts(observations: Sequence[Observation], expected: np.ndarray, sm
 def with_counts(profile: Profile, annotations: Sequence[Annotation], pooled: PooledCounts | None = None) -> Profile:
     observations = observations_of(annotations)
     counts = counts_of(observations, annotations)
-    plain = profile.model_copy(update={"basis": "fitted", "counts": counts})
+    plain = profile.model_copy(
+        update={"basis": "recordings" if profile.basis == "recordings" else "fitted", "counts": counts}
+    )
     rates = lru_cache(None)(FittedModel(plain, pooled).rates)
     expected = np.array([rates(observation.site) for observation in observations])
     contexts = context_counts(observations, expected, OWN_SMOOTHING)

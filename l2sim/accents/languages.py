@@ -2,6 +2,7 @@
 
 import difflib
 import gzip
+import json
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -15,12 +16,15 @@ if TYPE_CHECKING:
 
 DATA = Path(__file__).parent / "data"
 PHOIBLE = DATA / "phoible.tsv.gz"
+CHECKS_FILE = DATA / "checks.json"
 PHOIBLE_CREDIT = "PHOIBLE 2.0 (Moran and McCloy 2019, CC BY-SA 3.0)"
 BASES = {
     "fitted": "fitted to real speakers",
-    "literature": "taken from literature",
+    "recordings": "fitted to recordings alone",
+    "literature": "error rates taken from literature",
     "inventory": "derived from an inventory",
 }
+UNCHECKED = "It has not been checked against real speakers."
 BUILT_IN = {
     "arabic": ("ar", "ara", "arb"),
     "cantonese": ("yue",),
@@ -41,6 +45,11 @@ BUILT_IN = {
 
 def profile_path(name: str) -> Path:
     return DATA / "profiles" / f"{name}.toml"
+
+
+def shading_path(name: str) -> Path:
+    """What was measured on a built-in language's recordings. Its profile stays short enough to read."""
+    return DATA / "shading" / f"{name}.json"
 
 
 @cache
@@ -66,6 +75,13 @@ def load_profile(l1: "StrPath | Profile") -> "Profile":
     return Profile.from_file(user_path(l1)) if is_profile_file(l1) else _named(" ".join(str(l1).lower().split()))
 
 
+def as_setting(profile: "Profile") -> str:
+    """What a run records of it. A built-in language's shading is part of l2sim, and not of the user's settings."""
+    is_users_own = profile.name not in BUILT_IN or profile != _named(profile.name)
+    is_shaded = is_users_own and (profile.shading or profile.severity != 1)
+    return profile.model_dump_json(exclude={"checked"} if is_shaded else {"checked", "shading", "severity"})
+
+
 def is_profile_file(l1: StrPath) -> bool:
     return not isinstance(l1, str) or l1.lower().endswith(".toml") or "/" in l1
 
@@ -81,10 +97,15 @@ def load_profiles(names: Iterable["StrPath | Profile"]) -> list["Profile"]:
 @cache
 def _named(name: str) -> "Profile":
     from l2sim.accents.profile import Profile
+    from l2sim.corpus.toml_files import read_toml
 
     for language, known in BUILT_IN.items():
         if name in (language, *known):
-            return Profile.from_file(profile_path(language))
+            measured = json.loads(shading_path(language).read_bytes()) if shading_path(language).exists() else {}
+            checked = json.loads(CHECKS_FILE.read_bytes()).get(language, "")
+            return Profile.model_validate(
+                read_toml(profile_path(language), "profile") | measured | {"checked": checked}
+            )
     if name in ("english", "en", "eng", "native"):
         raise InputError("English is the language being learnt; name the learner's first language.")
     if name not in _inventories():

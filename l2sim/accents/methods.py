@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from l2sim.accents.speaker import Speaker
 
 METHODS = {
-    "fitted": "Errors at the rates of real speakers, by context, position, stress and spelling",
+    "fitted": "Partial errors at the profile's rates, by context, with each sound shaded and timed",
     "kb1": "Each missing phone becomes the L1 phone that shares the most binary features",
     "kb2": "Each missing phone becomes the nearest L1 phone in place, manner and voicing",
     "dd1": "The English spelling is read by the L1's own rules",

@@ -105,11 +105,21 @@ class Counts(_Section):
     """Observed errors, beside those expected without knowing the context."""
 
 
+class Shade(_Section):
+    """How the tokens of one sound, in one context, came out on average."""
+
+    tokens: Annotated[int, Field(ge=1)]
+    stretch: Annotated[float, Field(ge=0.2, le=5)] = 1
+    """Their length against a native speaker's, at the same pace."""
+    toward: Annotated[dict[EnglishOrDeleted, Rate], AfterValidator(_at_most_one)] = {}
+    """The share of each other phone that the recogniser heard in them."""
+
+
 class Profile(_Section):
     name: Annotated[
         str, Field(min_length=1, max_length=80), AnyCase, AfterValidator(lambda name: normalize("NFC", name))
     ]
-    basis: Annotated[Literal["fitted", "literature", "inventory"], AnyCase] = "inventory"
+    basis: Annotated[Literal["fitted", "recordings", "literature", "inventory"], AnyCase] = "inventory"
     sources: tuple[str, ...] = ()
     inventory: Annotated[tuple[AnyPhone, ...], SplitAtSpaces, Joined]
     spelling: str | None = None
@@ -125,13 +135,19 @@ class Profile(_Section):
     syllables: Syllables = Syllables()
     rhythm: Rhythm = Rhythm()
     counts: Counts | None = None
+    severity: Annotated[float, Field(ge=0, le=3)] = 1
+    """A factor on the depth of edits and shades."""
+    shading: dict[str, Shade] = {}
+    """By phone and context. `l2sim.accents.shading` names them."""
+    checked: str = ""
+    """How well it matched real speakers that it was not fitted to. Empty if it never was checked."""
 
     @pydantic.model_validator(mode="after")
     def _check(self) -> Self:
         if DELETED in self.inventory or len({is_vowel(phone) for phone in self.inventory}) < 2:
             raise ValueError("the inventory needs vowels and consonants, and only those")
-        if (self.basis == "fitted") != (self.counts is not None):
-            raise ValueError("a profile has counts if, and only if, its basis is 'fitted'")
+        if (self.basis in ("fitted", "recordings")) != (self.counts is not None):
+            raise ValueError("a profile has counts if, and only if, its basis is 'fitted' or 'recordings'")
         if self.name == "native":
             raise ValueError("the name 'native' is kept for unaccented controls")
         return self

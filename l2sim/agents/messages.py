@@ -1,7 +1,7 @@
 """Everything that passes between the agents. The first axis of each array is the cohort."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -28,6 +28,8 @@ class Spoken:
     """(learners,): the same phones in the same take and voice sound the same."""
     voice: np.ndarray
     """(learners,): which of the speaker's voices."""
+    shading: np.ndarray = field(default_factory=lambda: np.zeros((1, 1)))
+    """For each slot, how much of the first language's shading is left in it, from 0 to 1."""
 
     @property
     def dominant(self) -> np.ndarray:

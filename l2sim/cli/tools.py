@@ -8,7 +8,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option, Typer
 
 import l2sim
-from l2sim.accents.languages import BASES
+from l2sim.accents.languages import BASES, UNCHECKED
 from l2sim.cli.commands import Json, app, command, has_failed, print_json, show
 from l2sim.jobs.tools import settings
 from l2sim.runtime.errors import InputError
@@ -42,7 +42,7 @@ def accent(json: Json = False, **options: Any) -> None:
     for line in l2sim.accent(**options, progress=True):
         failed |= has_failed(line)
         if json and not isinstance(line, l2sim.Failure):
-            phones = [vars(edit) | {"op": edit.op} for edit in line.phones]
+            phones = [vars(edit) | {"op": edit.op, "depth": edit.depth * (edit.op != "keep")} for edit in line.phones]
             print_json({"id": line.id, "text": line.text, "phones": phones})
         else:
             show(json, lambda own: f"{own.text}\n  {' | '.join(' '.join(map(str, word)) for word in own.words)}", line)
@@ -160,13 +160,21 @@ def new(**options: Any) -> None:
 
 
 @command(settings.FitProfileSettings, group=profile, required=["out"])
-def fit(**options: Any) -> None:
-    """Fit a profile to annotated speakers.
+def fit(json: Json = False, **options: Any) -> None:
+    """Fit an accent to recordings and their texts, or to annotations.
 
-    Example: l2sim profile fit annotations.tsv --l1 polish -o polish.toml
+    Example: l2sim profile fit recordings.csv --l1 polish -o polish.toml
     """
-    made = l2sim.fit_profile(**options)
-    note(f"Wrote {options['out']}: {made.name}, {BASES[made.basis]}.")
+    failures: list[Any] = []
+    try:
+        made = l2sim.fit_profile(**options, each=failures.append, progress=True)
+    finally:
+        for failure in failures:
+            show(json, str, failure)
+    if json:
+        print_json({"name": made.name, "basis": made.basis, "checked": made.checked})
+    note(f"Wrote {options['out']}: {made.name}, {BASES[made.basis]}. {made.checked or UNCHECKED}")
+    raise Exit(has_failed(*failures))
 
 
 @command(settings.CheckProfileSettings, group=profile)
@@ -181,6 +189,7 @@ def check(json: Json = False, **options: Any) -> None:
         row = "{}: overlap {:.3f} (one simulated speaker: {:.3f})".format
         lines = [row(each.speaker or "the speaker", each.overlap, each.single) for each in result.speakers]
         lines += [f"mean overlap: {result.overlap:.3f}"] if lines else []
-        return "\n".join([f"{result.name}: valid, {BASES[result.basis]}", f"lacks: {lacks or 'nothing'}", *lines])
+        title = f"{result.name}: valid, {BASES[result.basis]}. {result.checked or UNCHECKED}"
+        return "\n".join([title, f"lacks: {lacks or 'nothing'}", *lines])
 
     show(json, in_words, l2sim.check_profile(**options))

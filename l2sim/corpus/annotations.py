@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from l2sim.corpus.cells import HeldTable, TableSource, suffix_of
+from l2sim.corpus.columns import AUDIO, Column
 from l2sim.corpus.layouts.folders import L2_ARCTIC_L1S, files_in
-from l2sim.corpus.tables import Row, read_table
+from l2sim.corpus.tables import Row, columns_of, read_table
 from l2sim.phonology.alignment import align_phones
 from l2sim.phonology.articulation import nearest_english
 from l2sim.phonology.g2p import pronounce
@@ -29,6 +30,15 @@ class Annotation:
     utterance: Utterance
     changes: Changes
     """Each canonical phone beside what was heard, with None on the missing side."""
+
+
+def holds_annotations(source: TableSource) -> bool:
+    """As against recordings with their texts."""
+    if not isinstance(source, HeldTable) and (Path(source).is_dir() or suffix_of(source) == ".textgrid"):
+        return any(suffix_of(file) == ".textgrid" for file in (source, *files_in(Path(source))))
+    either = Column("canonical", " ".join([*_REALIZED_COLUMNS, *AUDIO.names]))
+    is_kaldi = Path(str(source)).name == "wav.scp"
+    return not is_kaldi and not {"canonical", *_REALIZED_COLUMNS}.isdisjoint(columns_of(read_table(source, [either])))
 
 
 def read_annotations(path: TableSource) -> list[Annotation]:

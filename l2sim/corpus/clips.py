@@ -18,9 +18,13 @@ class LabelledPhone:
     op: str
     start: float
     end: float
-    """A deleted phone starts and ends where it would have been."""
+    """A deleted phone starts and ends where it would have been, or spans what is left of it."""
     verified: bool | None
     """Whether the edit was heard; None for a kept phone, or with verification off."""
+    depth: float
+    """How far an edit goes, from 0 to 1; 0 for a kept phone."""
+    word: int = 0
+    """The number of its word among those spoken, from 1."""
 
 
 @dataclass(frozen=True)
@@ -39,11 +43,17 @@ class Clip:
     """The id of the unaccented clip with the same line, voice and condition."""
     duration: float
     phones: list[LabelledPhone]
+    sex: str | None = None
+    """The voice's, where it is known."""
 
     @classmethod
     def from_json(cls, record: dict[str, Any]) -> "Clip":
+        """In format 1, every edit was made in full."""
         fields = {name: value for name, value in record.items() if name != "phones"}
-        return cls(**fields, phones=[LabelledPhone(**phone) for phone in record["phones"]])
+        return cls(
+            **fields,
+            phones=[LabelledPhone(**{"depth": float(each["op"] != "keep")} | each) for each in record["phones"]],
+        )
 
     def to_json(self) -> dict[str, Any]:
         return vars(self) | {"phones": [vars(phone) for phone in self.phones]}

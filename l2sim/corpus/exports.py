@@ -8,7 +8,7 @@ RATE = 16_000
 
 
 def _labels(clip: Clip) -> dict[str, Any]:
-    return {name: getattr(clip, name) for name in ("l1", "voice", "method", "strength", "condition", "control")}
+    return {name: getattr(clip, name) for name in ("l1", "voice", "sex", "method", "strength", "condition", "control")}
 
 
 def _nemo(clip: Clip) -> dict[str, Any]:

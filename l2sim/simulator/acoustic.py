@@ -1,20 +1,27 @@
 """The acoustic channel: everything is synthesised, and heard by the phone recogniser."""
 
+import copy
 import threading
 from collections import OrderedDict
 from collections.abc import Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Literal
 
 import numpy as np
 
+from l2sim.accents.contexts import word_sites
+from l2sim.accents.profile import Profile
+from l2sim.accents.prosody import shaded
+from l2sim.accents.shading import ShadingModel
 from l2sim.agents.messages import Scores, Spoken
 from l2sim.assessment.gop import TOP_SCORE, Assessment, Scorer
 from l2sim.phonology.alignment import edit_count
 from l2sim.phonology.phones import CLASSES, NOTHING, PHONES, indices, symbols
+from l2sim.phonology.words import Word
 from l2sim.runtime.errors import InputError, first_line
-from l2sim.runtime.seeds import derive_seed
+from l2sim.runtime.seeds import derive_seed, generator
 from l2sim.runtime.workers import ordered_map
 from l2sim.simulator.matching import against_targets, pick
 from l2sim.speech.phone_recognizer import PhoneRecognizer, Recognition
@@ -36,14 +43,17 @@ class Take:
     sounds: tuple[Sound, ...]
     number: int
     voice: int = 0
+    shading: tuple[float, ...] = ()
+    """For each sound, how much of the learner's accent shades it."""
 
 
 def takes_of(role: Role, spoken: Spoken) -> list[Take]:
     columns = (spoken.phones, spoken.toward, spoken.weight, spoken.stress, spoken.stretch)
-    return [
-        Take(role, tuple(filter(None, map(_sound, *(column[row].tolist() for column in columns)))), number, voice)
-        for row, (number, voice) in enumerate(zip(spoken.take.tolist(), spoken.voice.tolist(), strict=True))
-    ]
+    shading, takes = np.broadcast_to(spoken.shading, spoken.phones.shape).round(2).tolist(), []
+    for row, (number, voice) in enumerate(zip(spoken.take.tolist(), spoken.voice.tolist(), strict=True)):
+        slots = list(map(_sound, *(column[row].tolist() for column in columns)))
+        takes.append(Take(role, tuple(filter(None, slots)), number, voice, tuple(compress(shading[row], slots))))
+    return takes
 
 
 def _sound(phone: int, toward: int, weight: float, stress: int, stretch: float) -> Sound | None:
@@ -62,6 +72,14 @@ class AcousticChannel:
         self._recognizer, self._scorer, self._seed = recognizer, scorer, seed
         self._clips: dict[str, OrderedDict[Take, Future[Recognition]]] = {role: OrderedDict() for role in KEPT_CLIPS}
         self._lock = threading.Lock()
+        self._shading, self._severity = ShadingModel(), 0.0
+
+    def with_accent(self, profile: Profile) -> "AcousticChannel":
+        """For learners of this first language. The teacher's clips stay shared."""
+        other = copy.copy(self)
+        other._clips = {"teacher": self._clips["teacher"], "learner": OrderedDict()}
+        other._shading, other._severity = ShadingModel.of(profile), profile.severity
+        return other
 
     def clip(self, take: Take) -> Recognition:
         """The first thread to ask for a take makes it, and any other waits for that."""
@@ -84,9 +102,16 @@ class AcousticChannel:
     def _render(self, take: Take) -> Recognition:
         seed = derive_seed(self._seed, take.role, take.number, *(sound.phone for sound in take.sounds))
         voice = load_voice(self._voices[take.role][take.voice])
-        meant, tries = [sound.phone for sound in take.sounds], []
+        meant, tries, sounds = [sound.phone for sound in take.sounds], [], take.sounds
+        if any(take.shading) and self._severity:
+            word, rng = Word("", tuple(meant), tuple(sound.stress for sound in sounds)), generator(seed, "shade")
+            sites = (site for site in word_sites(word, "edge") if not site.is_gap)
+            placed = zip(sounds, sites, take.shading, strict=True)
+            sounds = tuple(
+                shaded(sound, site, self._shading, left * self._severity, rng) for sound, site, left in placed
+            )
         for number, pace in enumerate(RETAKE_PACES if take.role == "teacher" else [1]):
-            script = Script.from_sounds([replace(sound, stretch=sound.stretch * pace) for sound in take.sounds])
+            script = Script.from_sounds([replace(sound, stretch=sound.stretch * pace) for sound in sounds])
             tries.append(self._recognizer.recognize(voice.speak(script, seed + number).audio))
             if not edit_count(meant, tries[-1].phones):
                 break

@@ -15,6 +15,7 @@ from l2sim.phonology.words import Utterance
 from l2sim.runtime.errors import InputError
 from l2sim.simulator.acoustic import AcousticChannel
 from l2sim.simulator.calibrated import CalibratedChannel
+from l2sim.simulator.lesson import Channel
 from l2sim.simulator.trial import Cohort, Outcome, Trial
 from l2sim.speech.phone_recognizer import default_phone_recognizer
 from l2sim.speech.voices.registry import LEARNER_VOICE, lesson_voices
@@ -38,6 +39,7 @@ class LearnerGroup:
 @dataclass(frozen=True)
 class Batch:
     cohort: Cohort
+    profile: Profile
     seed: int
     strategy: NamedStrategy
     channel: str
@@ -68,8 +70,9 @@ def _acoustic(seed: int) -> AcousticChannel:
 def run_batch(batch: Batch) -> Outcome | InputError:
     """A strategy's failure is returned, so that the other strategies can finish."""
     with _PREPARING:
-        is_acoustic = batch.channel == "acoustic"
-        channel = _acoustic(batch.seed) if is_acoustic else CalibratedChannel(batch.cohort.traits.seeds)
+        channel: Channel = CalibratedChannel(batch.cohort.traits.seeds)
+        if batch.channel == "acoustic":
+            channel = _acoustic(batch.seed).with_accent(batch.profile)
     try:
         return Trial(batch.cohort, channel).run(batch.strategy, batch.budget, batch.delay_days)
     except InputError as error:

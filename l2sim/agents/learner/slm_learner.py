@@ -1,6 +1,7 @@
 """The default learner, after the revised Speech Learning Model (Flege and Bohn 2021). It joins the four parts."""
 
 import copy
+from dataclasses import replace
 
 import numpy as np
 
@@ -71,6 +72,7 @@ class SlmLearner:
         share = share_of_aim(habit, aim, skill, parameters.wobble, self._random.uniform(habit.shape[1]))
         self._attempts += 1
         spoken = response(habit, aim, share, self._forms.stress[at], self._attempts).only(cue.is_asked)
+        spoken = replace(spoken, shading=1 - skill)
         if not self._is_frozen:
             self._said = spoken.dominant
             self._knowledge.practise(ONE_HOT[spoken.toward].sum(1), self._last_voice, cue.time)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from l2sim.accents.languages import load_profiles
+from l2sim.accents.languages import as_setting, load_profiles
 from l2sim.accents.pooled_counts import POOLED_COUNTS_FILE
 from l2sim.agents.learner.cohort import Traits
 from l2sim.agents.parameters import RANGES, spread_over_ranges
@@ -63,7 +63,7 @@ class CompareJob(Job[Comparison]):
         note_guesses(self.guessed, settings.progress)
 
     def inputs(self) -> Inputs:
-        profiles = {profile.name: profile.model_dump_json() for profile in self.profiles}
+        profiles = {profile.name: as_setting(profile) for profile in self.profiles}
         return Inputs(
             contents={"l1": profiles, "words": repr((self.taught, self.untaught))},
             models={"calibration": MEASUREMENTS, "phone_head": HEAD, "pooled_counts": POOLED_COUNTS_FILE},
@@ -127,6 +127,7 @@ class CompareJob(Job[Comparison]):
             batches = (
                 Batch(
                     cohort,
+                    group.profile,
                     group.seed,
                     each,
                     settings.channel if group.numbers else "calibrated",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from l2sim.accents.languages import load_profile
+from l2sim.accents.languages import as_setting, load_profile
 from l2sim.accents.pooled_counts import POOLED_COUNTS_FILE
 from l2sim.agents.learner.cohort import Traits
 from l2sim.agents.learner.paper_learner import PaperLearner
@@ -75,7 +75,7 @@ class SimulateJob(Job[LessonResult]):
             models |= {"scorer": self.scorer.digest} if isinstance(self.scorer, LearnedScorer) else {}
         words = "\n".join(f"{word.text} {word}" for word in self.words)
         return Inputs(
-            contents={"profile": self.profile.model_dump_json(), "words": words},
+            contents={"profile": as_setting(self.profile), "words": words},
             models=models | {"pooled_counts": POOLED_COUNTS_FILE},
             labels={
                 "l1": self.profile.name,
@@ -96,6 +96,7 @@ class SimulateJob(Job[LessonResult]):
         else:
             recognizer = default_phone_recognizer(settings.device)
             channel = AcousticChannel(self.teacher_voices, self.learner_voice, recognizer, self.scorer, settings.seed)
+            channel = channel.with_accent(self.profile)
             audio = LessonAudio(channel, teacher.feedback, write_phone)
             turns, items = self._collect(audio.measured(self._teach(teacher, JournalledChannel(channel, run)), run))
             floors = zip(items, audio.floors, strict=True)

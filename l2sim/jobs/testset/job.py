@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from itertools import product
 from pathlib import Path
 
-from l2sim.accents.languages import load_profiles
+from l2sim.accents.languages import as_setting, load_profiles
 from l2sim.accents.methods import load_method
 from l2sim.accents.pooled_counts import POOLED_COUNTS_FILE
 from l2sim.accents.profile import Profile
@@ -28,8 +28,8 @@ from l2sim.runtime.runner import Inputs, Job, Run, Work, run_job
 from l2sim.runtime.settings import takes
 from l2sim.runtime.workers import worker_count
 from l2sim.speech.phone_recognizer import default_phone_recognizer
-from l2sim.speech.voices import registry
-from l2sim.speech.voices.registry import load_voice, voice_digests, voice_label, voice_licence, voice_name
+from l2sim.speech.voices.registry import load_voice, speakers_of, voice_digests, voice_label, voice_licence, voice_name
+from l2sim.speech.voices.talkers import DEFAULT_TURNS, talkers
 
 
 @takes(AccentedSetSettings)
@@ -52,7 +52,10 @@ class AccentedSetJob(Job[AccentedSet]):
 
     def __init__(self, settings: AccentedSetSettings) -> None:
         self.settings, self.profiles = settings, load_profiles(settings.l1)
-        self.named_voices = [voice_name(name, settings.base) for name in settings.voice or ()]
+        named = [voice_name(name, settings.base) for name in settings.voice or ()]
+        self.named_voices = [
+            own for name in named for own in [f"{name}#{each}" for each in speakers_of(name)] or [name]
+        ]
         self.lines, self.lexicon = read_lines(settings.lines), read_lexicon(settings.lexicon)
         self.text = SpeakableLines.from_lines(self.lines, self.lexicon)
         note_guesses(self.text.guessed, settings.progress)
@@ -67,7 +70,7 @@ class AccentedSetJob(Job[AccentedSet]):
             contents={
                 "lines": "\n".join(line.text for line in self.lines),
                 "lexicon": repr(sorted(self.lexicon.items())),
-                "l1": {profile.name: profile.model_dump_json() for profile in self.profiles},
+                "l1": {profile.name: as_setting(profile) for profile in self.profiles},
             },
             models={**voice_digests(self.voices), **verifier, "pooled_counts": POOLED_COUNTS_FILE},
             labels={"voice": [voice_label(name) for name in self.named_voices or self.voices]},
@@ -95,7 +98,10 @@ class AccentedSetJob(Job[AccentedSet]):
             folder=run.folder,
             lines=len(lines),
             seed=settings.seed,
-            languages={profile.name: Language(profile.basis, list(profile.sources)) for profile in self.profiles},
+            languages={
+                profile.name: Language(profile.basis, list(profile.sources), profile.checked)
+                for profile in self.profiles
+            },
             voices={voice_label(name): voice_licence(name) for name in self.voices},
             groups=group_totals(read_clips(run.folder)),
             guessed=self.text.guessed,
@@ -112,9 +118,10 @@ class AccentedSetJob(Job[AccentedSet]):
         settings = self.settings
         for profile, name in product(self.profiles, settings.method):
             method, voices = load_method(name, profile, settings.base), self.named_voices or self._voices(profile, name)
+            voices = talkers(voices, settings.speakers)
             for strength, number in product(settings.strength, range(settings.speakers)):
                 speaker = Speaker(profile, method, strength, settings.seed, number)
-                yield Reader(voices[number % len(voices)], speaker, str(name), number)
+                yield Reader(voices[number], speaker, str(name), number)
 
     def _voices(self, profile: Profile, method: str) -> Sequence[str]:
         """`dd1` speaks in a voice of the L1 where one can be had."""
@@ -124,7 +131,7 @@ class AccentedSetJob(Job[AccentedSet]):
                 return [own]
             except ModelError as error:
                 note(f"{error} Until then, dd1 uses English voices for {profile.name.title()}.", self.settings.progress)
-        return registry.TESTSET_VOICES
+        return DEFAULT_TURNS
 
 
 def _key(reading: Reading) -> str:

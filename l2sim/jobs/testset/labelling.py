@@ -16,7 +16,7 @@ from l2sim.phonology.words import Utterance
 from l2sim.runtime.errors import InputError, check_range, located
 from l2sim.runtime.runner import Run
 from l2sim.runtime.seeds import derive_seed
-from l2sim.speech.voices.registry import voice_label
+from l2sim.speech.voices.registry import voice_label, voice_sex
 
 # About five minutes of speech. Verification aligns a whole line, in memory that grows with its square.
 MAX_LINE_CHARACTERS = 5000
@@ -76,7 +76,8 @@ class ClipMaker:
         # A clip and its control share a seed, so that they differ by the accent and not by chance.
         seed = derive_seed(self.seed, voice_label(voice), reading.line.text, reading.occurrence)
         script = script_of(accented, speaker, reading.occurrence)
-        return SpeechRequest(script, accented.edits, voice, seed, self.conditions, self.verify_on)
+        words = [word.edits for word in accented.words]
+        return SpeechRequest(script, words, voice, seed, self.conditions, self.verify_on)
 
     def _save(self, reading: Reading, condition: str, rendering: Rendering) -> Clip:
         reader, line = reading.reader, reading.line
@@ -95,12 +96,15 @@ class ClipMaker:
             line=line.number,
             control=Reader(reader.voice).clip_id(line.number, condition),
             duration=rendering.seconds,
+            sex=voice_sex(reader.voice),
             phones=[
-                self._label(*each, verdict) for each, verdict in zip(rendering.edits, rendering.verdicts, strict=True)
+                self._label(*each, verdict, word)
+                for each, verdict, word in zip(rendering.edits, rendering.verdicts, rendering.word_numbers, strict=True)
             ],
         )
 
-    def _label(self, edit: Edit, start: float, end: float, verified: bool | None) -> LabelledPhone:
+    def _label(self, edit: Edit, start: float, end: float, verified: bool | None, word: int) -> LabelledPhone:
         written = edit.written(self.write_phone)
         verdict = None if written.op == "keep" else verified
-        return LabelledPhone(written.canonical, written.realized, written.op, round(start, 3), round(end, 3), verdict)
+        times, depth = (round(start, 3), round(end, 3)), edit.depth * (written.op != "keep")
+        return LabelledPhone(written.canonical, written.realized, written.op, *times, verdict, depth, word)

@@ -18,7 +18,7 @@ TimedEdit = tuple[Edit, float, float]
 @dataclass(frozen=True)
 class SpeechRequest:
     script: Script
-    edits: Sequence[Edit]
+    words: Sequence[Sequence[Edit]]
     voice: str
     seed: int
     conditions: Sequence[str]
@@ -33,6 +33,7 @@ class Rendering:
     wav: bytes
     seconds: float
     edits: Sequence[TimedEdit]
+    word_numbers: Sequence[int]
     verdicts: Sequence[bool | None]
 
 
@@ -40,10 +41,10 @@ def as_spoken(edits: Sequence[Edit], speech: Speech) -> Iterator[TimedEdit]:
     """Each edit with the phone that the voice was really given, and its start and end."""
     spoken, end = iter(speech.phones), speech.phones[0].start
     for edit in edits:
-        if edit.realized:
+        if edit.is_sounded:
             timed = next(spoken)
             end = timed.end
-            yield Edit(edit.canonical, timed.phone), timed.start, end
+            yield edit if edit.depth < 1 else Edit(edit.canonical, timed.phone), timed.start, end
         else:
             yield edit, end, end
 
@@ -56,12 +57,13 @@ def render(request: SpeechRequest | InputError) -> list[Rendering] | InputError:
         speech = load_voice(request.voice).speak(request.script, request.seed)
     except InputError as error:
         return error
-    timed = list(as_spoken(request.edits, speech))
+    timed = list(as_spoken([edit for word in request.words for edit in word], speech))
+    numbers = [number for number, word in enumerate(request.words, 1) for _ in word]
     edits, renderings = [edit for edit, _, _ in timed], []
     for condition in request.conditions:
         audio = under_condition(speech.audio, condition, generator(request.seed, condition)).as_saved()
         verdicts: Sequence[bool | None] = [None] * len(edits)
         if request.verify_on and any(edit.op != "keep" for edit in edits):
             verdicts = verify(edits, default_phone_recognizer(request.verify_on).recognize(audio).phones)
-        renderings.append(Rendering(audio.encode(".wav"), audio.seconds, timed, verdicts))
+        renderings.append(Rendering(audio.encode(".wav"), audio.seconds, timed, numbers, verdicts))
     return renderings

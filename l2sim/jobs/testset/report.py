@@ -4,7 +4,7 @@ from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
 
-from l2sim.accents.languages import BASES
+from l2sim.accents.languages import BASES, UNCHECKED
 from l2sim.accents.methods import METHODS
 from l2sim.corpus.clips import NATIVE, Clip
 from l2sim.jobs.testset.result import AccentedSet
@@ -29,6 +29,8 @@ def write_testset_report(result: AccentedSet, page: Path, data_card: Path) -> No
         "result": result,
         "groups": accented,
         "bases": BASES,
+        "unchecked": UNCHECKED,
+        "borrows": any(language.basis != "recordings" for language in result.languages.values()),
         "methods": {group.method: METHODS.get(group.method, "The user's own similarity measure") for group in accented},
         "conditions": conditions,
     }

@@ -52,6 +52,7 @@ def group_totals(clips: Iterable[Clip]) -> list[Group]:
 class Language:
     basis: str
     sources: list[str]
+    checked: str = ""
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from l2sim.accents.fitted import FittedModel, with_counts
 from l2sim.accents.languages import load_profile
 from l2sim.accents.pooled_counts import default_pooled_counts
 from l2sim.accents.profile import Profile, describe
-from l2sim.corpus.annotations import Annotation, read_annotations
+from l2sim.corpus.annotations import Annotation, holds_annotations, read_annotations
 from l2sim.corpus.cells import TableSource
 from l2sim.jobs import options
 from l2sim.jobs.tools.settings import CheckProfileSettings, FitProfileSettings, NewProfileSettings
@@ -38,6 +38,8 @@ class ProfileCheck:
     speakers: list[SpeakerOverlap]
     overlap: float | None
     """The speakers' mean."""
+    checked: str
+    """What the profile says of how well it matched real speakers."""
 
 
 @takes(NewProfileSettings)
@@ -56,11 +58,19 @@ def new_profile(settings: NewProfileSettings) -> Profile:
 
 @takes(FitProfileSettings)
 def fit_profile(settings: FitProfileSettings) -> Profile:
-    """`l1`'s profile, with its error counts taken from a table or from TextGrids."""
+    """An accent fitted to a manifest of recordings or, from annotations, `l1`'s profile with their error counts.
+
+    `each` is called with a `Failure` for any recording that cannot be used.
+    """
+    _check_free(settings.out, settings.overwrite)
+    if not holds_annotations(settings.data):
+        from l2sim.jobs.fitting.job import fit_to_recordings
+
+        return _saved(fit_to_recordings(settings), settings.out, settings.overwrite)
     profile = load_profile(settings.l1)
     fitted = with_counts(profile, _own_annotations(settings.data, profile))
     sources = (*profile.sources, f"Fitted to {Path(str(settings.data)).name}")
-    return _saved(fitted.model_copy(update={"sources": sources}), settings.out, settings.overwrite)
+    return _saved(fitted.model_copy(update={"sources": sources, "checked": ""}), settings.out, settings.overwrite)
 
 
 @takes(CheckProfileSettings)
@@ -88,7 +98,7 @@ def check_profile(settings: CheckProfileSettings) -> ProfileCheck:
         overlaps.append(SpeakerOverlap(name, *(round(figure, 4) for figure in figures)))
     missing = {phone: profile.similarity[phone] for phone, has in profile.compatibility.items() if not has}
     mean = round(sum(each.overlap for each in overlaps) / len(overlaps), 4) if overlaps else None
-    return ProfileCheck(profile.name, profile.basis, missing, overlaps, mean)
+    return ProfileCheck(profile.name, profile.basis, missing, overlaps, mean, profile.checked)
 
 
 def _own_annotations(data: TableSource, profile: Profile) -> list[Annotation]:
@@ -102,9 +112,13 @@ def _own_annotations(data: TableSource, profile: Profile) -> list[Annotation]:
     return [annotation for annotation in annotations if annotation.l1 == profile.name]
 
 
+def _check_free(out: StrPath | None, overwrite: bool) -> None:
+    if out is not None and Path(out).exists() and not overwrite:
+        raise InputError(f"{out}: already exists. Add --overwrite to replace it.")
+
+
 def _saved(profile: Profile, out: StrPath | None, overwrite: bool) -> Profile:
+    _check_free(out, overwrite)
     if out is not None:
-        if Path(out).exists() and not overwrite:
-            raise InputError(f"{out}: already exists. Add --overwrite to replace it.")
         profile.save(out)
     return profile

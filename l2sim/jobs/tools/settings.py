@@ -135,11 +135,16 @@ class NewProfileSettings(Settings):
 
 
 @dataclass
-class FitProfileSettings(Settings):
-    data: Annotated[Any, _ANNOTATIONS]
-    l1: options.L1
+class FitProfileSettings(SlowSettings):
+    data: Annotated[Any, Option(options.table, "Recordings with their texts, or annotations.", argument="DATA")]
+    l1: Annotated[Any, Option(options.language, "The accent's name. For annotations or --borrow, a language.")]
     out: ProfileFile = None
     _: KW_ONLY
+    borrow: Annotated[bool, Option(settings.switch, "Fill gaps from built-in data, which is non-commercial.")] = False
+    lexicon: options.OwnLexicon = None
+    device: options.Device = "cpu"
+    workers: options.Workers = None
+    each: options.Each = None
     overwrite: Replace = False
 
 

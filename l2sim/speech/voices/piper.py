@@ -1,29 +1,32 @@
 """Piper voices in onnxruntime, driven by phones."""
 
+import copy
 import json
 import shutil
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
+from l2sim.phonology.phones import INDEX, PHONES, VOWELS
 from l2sim.runtime.errors import ModelError
 from l2sim.runtime.hub import ModelFile
 from l2sim.runtime.models import converted, open_session
 from l2sim.speech.audio import Audio
-from l2sim.speech.script import Script, Speech
+from l2sim.speech.script import Script, Sound, Speech, SpokenWord
 from l2sim.speech.voices import phone_map
 from l2sim.speech.voices.phone_map import NOT_A_SOUND, Symbol, blank_owners, phrase_symbols, timed_phones
 from l2sim.speech.voices.registry import PiperSettings
 from l2sim.speech.voices.synthesis import PhraseVoice
 
-HOP = 256
 LEAD_FRAMES = 5
 TAIL_FRAMES = 8
 # The vocoder needs half a megabyte a frame, so it takes a long phrase in pieces, with all the context that it hears.
 VOCODED_FRAMES = 400
 CONTEXT_FRAMES = 14
+# A sound that is asked to be shorter than this share of its length may fall under the voice's shortest.
+CLIPPED = 0.75
 
 
 class PiperVoice(PhraseVoice):
@@ -39,9 +42,14 @@ class PiperVoice(PhraseVoice):
         dialect = config.get("espeak", {}).get("voice", "")
         if not dialect.startswith("en"):
             raise ModelError(f"{model.name} is not an English Piper voice.")
+        if config.get("phoneme_type", "espeak") != "espeak":
+            raise ModelError(f"{model.name} is driven by {config['phoneme_type']}, so it cannot be given phones.")
         self.digest = parts.digest
+        self._hop = config.get("hop_length", 256)
+        self._speakers = np.load(file)[:, None, :, None] if (file := parts.folder / "speakers.npy").exists() else []
+        self._speaker = {"speaker": self._speakers[config.get("default_speaker_id", 0)]} if len(self._speakers) else {}
         self.settings = settings
-        self._dialect = phone_map.AMERICAN if dialect == "en-us" else phone_map.BRITISH
+        self._phone_map = {**(phone_map.AMERICAN if dialect == "en-us" else phone_map.BRITISH), **settings.phone_map}
         self._rate = config["audio"]["sample_rate"]
         self._ids = {symbol: ids[0] for symbol, ids in config["phoneme_id_map"].items()}
         self._embeddings = np.load(parts.folder / "embeddings.npy")
@@ -50,18 +58,25 @@ class PiperVoice(PhraseVoice):
         # A lesson says a word many times, with other noise and at other paces.
         self._encoded = lru_cache(16)(self._encode_text)
 
+    def of_speaker(self, number: int) -> "PiperVoice":
+        """One of a multi-speaker model's voices. They all share its weights."""
+        other = copy.copy(self)
+        vars(other)["_centres"] = self._centres
+        other._speaker = {"speaker": self._speakers[number]}
+        return other
+
     def speak_phrase(self, script: Script, rng: np.random.Generator) -> Speech:
         is_lone_word = len(script.words) == 1
         before, after = self.settings.carrier if is_lone_word else ("", script.words[-1].pause or ".")
-        spelled = phrase_symbols(script, {**self._dialect, **self.settings.phone_map})
+        spelled = phrase_symbols(script, self._phone_map)
         symbols = [*map(Symbol, f"^{before}"), *spelled, *map(Symbol, f"{after}$")]
         mean, log_spread, inputs = self._encoded(tuple(symbols))
-        natural = self._timing.run(None, inputs | {"noise": rng.standard_normal((1, 2, mean.shape[2]), np.float32)})[0]
+        natural = self._natural_frames(inputs, rng.standard_normal((1, 2, mean.shape[2]), np.float32))
 
         owners = blank_owners(symbols)
         pace = self.settings.word_stretch if is_lone_word else 1
         stretches = np.array([*(sound.stretch for sound in script.sounds), 1.0])[owners] * pace
-        frames = self._durations(natural.ravel(), stretches, owners)
+        frames = self._durations(natural, stretches, owners)
         first, last = np.flatnonzero(owners != NOT_A_SOUND)[[0, -1]]
         # The silences on either side are made long enough to cut in, so that no carrier is heard.
         frames[first - 1] = max(frames[first - 1], LEAD_FRAMES)
@@ -71,18 +86,58 @@ class PiperVoice(PhraseVoice):
 
         at = np.repeat(np.arange(len(frames)), frames)[start:stop]
         noise = rng.standard_normal((1, mean.shape[1], len(at)), np.float32) * self.settings.noise
-        drawn = mean[..., at] + noise * np.exp(log_spread[..., at])
-        latent = self._flow.run(None, {"drawn": drawn, "mask": np.ones((1, 1, len(at)), np.float32)})[0]
+        drawn = self._shaded(mean, script, owners)[..., at] + noise * np.exp(log_spread[..., at])
+        latent = self._flow.run(None, {"drawn": drawn, "mask": np.ones_like(drawn[:, :1])} | self._speaker)[0]
 
-        edges = (np.append(0, ends) - start) * HOP / self._rate
+        edges = (np.append(0, ends) - start) * self._hop / self._rate
         return Speech(Audio(self._vocode(latent), self._rate), timed_phones(script, owners, edges))
+
+    def _natural_frames(self, inputs: dict[str, np.ndarray], noise: np.ndarray) -> np.ndarray:
+        return self._timing.run(None, inputs | self._speaker | {"noise": noise})[0].ravel()
+
+    def _shaded(self, mean: np.ndarray, script: Script, owners: np.ndarray) -> np.ndarray:
+        """Moves each sound's prior along the lines from its own phone to those that shade it."""
+        shares = np.zeros((len(script.sounds) + 1, len(PHONES)), np.float32)
+        for at, sound in enumerate(script.sounds):
+            for phone, share in sound.shade:
+                shares[at, INDEX[phone]] += share
+                shares[at, INDEX[sound.phone]] -= share
+        return mean + (shares @ self._centres)[owners].T if shares.any() else mean
+
+    @cached_property
+    def _centres(self) -> np.ndarray:
+        """(phones, channels): each phone's mean prior in this voice, over syllables that use them all."""
+        vowels, consonants = PHONES[: len(VOWELS)], PHONES[len(VOWELS) :]
+        totals, frames = np.zeros((len(PHONES), 1)), np.zeros(len(PHONES))
+        for turn in range(4):
+            syllables = (
+                (
+                    onset,
+                    vowels[(3 * at + 5 * turn) % len(vowels)],
+                    consonants[(7 * at + 5 * turn + 3) % len(consonants)],
+                )
+                for at, onset in enumerate(consonants)
+            )
+            words = (tuple(Sound(phone, int(phone != "ə")) for phone in syllable) for syllable in syllables)
+            script = Script(tuple(map(SpokenWord, words)))
+            symbols = [Symbol("^"), *phrase_symbols(script, self._phone_map), *map(Symbol, ".$")]
+            mean, _, inputs = self._encode_text(tuple(symbols))
+            natural = self._natural_frames(inputs, np.zeros((1, 2, mean.shape[2]), np.float32))
+            owners = blank_owners(symbols)
+            sounding = owners != NOT_A_SOUND
+            phones = np.array([INDEX[sound.phone] for sound in script.sounds])[owners[sounding]]
+            weights = np.ceil(natural)[sounding]
+            shares = np.eye(len(PHONES))[phones].T * weights
+            totals, frames = totals + shares @ mean[0].T[sounding], frames + shares.sum(1)
+        return (totals / frames[:, None]).astype(np.float32)
 
     def _vocode(self, latent: np.ndarray) -> np.ndarray:
         count, pieces = latent.shape[2], []
         for start, stop in pairwise(np.linspace(0, count, -(-count // VOCODED_FRAMES) + 1, dtype=int)):
             first = max(0, start - CONTEXT_FRAMES)
-            samples = self._vocoder.run(None, {"latent": latent[:, :, None, first : stop + CONTEXT_FRAMES]})[0]
-            pieces.append(samples.ravel()[(start - first) * HOP : (stop - first) * HOP])
+            inputs = {"latent": latent[..., first : stop + CONTEXT_FRAMES], **self._speaker}
+            samples = self._vocoder.run(None, {name: value[:, :, None] for name, value in inputs.items()})[0]
+            pieces.append(samples.ravel()[(start - first) * self._hop : (stop - first) * self._hop])
         return np.concatenate(pieces)
 
     def _encode_text(self, symbols: tuple[Symbol, ...]) -> tuple[np.ndarray, np.ndarray, dict[str, np.ndarray]]:
@@ -101,5 +156,6 @@ class PiperVoice(PhraseVoice):
         """Whole frames for each symbol. No sound is left too short to be heard."""
         frames = np.ceil(natural) * stretches
         totals = np.bincount(owners + 1, frames)[owners + 1]
-        frames *= np.where(owners == NOT_A_SOUND, 1, np.maximum(1, self.settings.shortest_frames / totals))
+        shortest = self.settings.shortest_frames * np.where(stretches < CLIPPED, stretches, 1)
+        frames *= np.where(owners == NOT_A_SOUND, 1, np.maximum(1, shortest / totals))
         return np.diff(np.round(frames.cumsum()), prepend=0).astype(int).clip(1)

@@ -12,7 +12,6 @@ import onnx
 import onnxruntime
 from onnx import helper, numpy_helper
 
-from l2sim.runtime.errors import ModelError
 from l2sim.speech.graphs import float_tensor
 from l2sim.speech.voices.convolutions import speed_up_convolutions
 
@@ -20,11 +19,13 @@ from l2sim.speech.voices.convolutions import speed_up_convolutions
 def convert_piper(source: Path, folder: Path) -> None:
     model = onnx.load(source)
     nodes = {node.name: node for node in model.graph.node}
-    if any(tensor.name == "sid" for tensor in model.graph.input):
-        raise ModelError(f"{source}: only single-speaker Piper voices are supported.")
     constants = {tensor.name: tensor for tensor in model.graph.initializer}
     lookup = nodes["/enc_p/emb/Gather"]
     np.save(folder / "embeddings.npy", numpy_helper.to_array(constants[lookup.input[0]]))
+    speaker = {}
+    if table := nodes.get("/emb_g/Gather"):
+        np.save(folder / "speakers.npy", numpy_helper.to_array(constants[table.input[0]]))
+        speaker = {nodes["/dec/cond/Conv"].input[0]: "speaker"}
 
     def output(name: str) -> str:
         return nodes[name].output[0]
@@ -33,10 +34,10 @@ def convert_piper(source: Path, folder: Path) -> None:
     embeddings, hidden = {lookup.output[0]: "embeddings"}, {nodes["/dp/pre/Conv"].input[0]: "hidden"}
     text = _extract(model, embeddings, {mean: "mean", log_spread: "log_spread", **hidden})
     noise = {output("/dp/RandomNormalLike"): "noise"}
-    timing = _extract(model, embeddings | hidden | noise, {output("/Mul"): "frames"})
+    timing = _extract(model, embeddings | hidden | noise | speaker, {output("/Mul"): "frames"})
     latent = nodes["/dec/conv_pre/Conv"].input[0]
-    flow = _extract(model, {output("/Add"): "drawn", output("/Cast_2"): "mask"}, {latent: "latent"})
-    vocoder = _extract(model, {latent: "latent"}, {output("/dec/Tanh"): "samples"})
+    flow = _extract(model, {output("/Add"): "drawn", output("/Cast_2"): "mask"} | speaker, {latent: "latent"})
+    vocoder = _extract(model, {latent: "latent"} | speaker, {output("/dec/Tanh"): "samples"})
     _as_images(vocoder.graph)
     # Transpositions cancel only where the tensors' ranks are known.
     for tensor in flow.graph.input:
@@ -80,8 +81,10 @@ def _as_images(graph: onnx.GraphProto) -> None:
                     attribute.ints[:] = [0, attribute.ints[0], 0, attribute.ints[1]]
                 elif attribute.ints:
                     attribute.ints.insert(0, 1)
-    channels = constants[next(node for node in graph.node if node.op_type == "Conv").input[1]].dims[1]
-    graph.input[0].CopyFrom(helper.make_tensor_value_info("latent", onnx.TensorProto.FLOAT, [1, channels, 1, "time"]))
+    weights = {node.name: constants[node.input[1]] for node in graph.node if node.op_type == "Conv"}
+    for tensor, reader in zip(graph.input, ("/dec/conv_pre/Conv", "/dec/cond/Conv"), strict=False):
+        shape = [1, weights[reader].dims[1], 1, "time" if tensor.name == "latent" else 1]
+        tensor.CopyFrom(helper.make_tensor_value_info(tensor.name, onnx.TensorProto.FLOAT, shape))
 
 
 def _save_simplified(model: onnx.ModelProto, path: Path) -> None:

@@ -1,5 +1,6 @@
 """The voices that l2sim knows by name, and users' own."""
 
+import json
 import os
 import re
 import threading
@@ -9,13 +10,15 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from l2sim.runtime.errors import InputError, check_range, unknown_name
-from l2sim.runtime.files import StrPath, user_path
+from l2sim.runtime.errors import InputError, unknown_name
+from l2sim.runtime.files import StrPath, read_text, user_path
 from l2sim.runtime.hub import ModelFile
 from l2sim.runtime.plugins import Plugin, plugin_or_name
+from l2sim.speech.voices.talkers import split_shift
 
 if TYPE_CHECKING:
-    from l2sim.speech.voices.synthesis import CheckedVoice, PhraseVoice, ShiftedVoice
+    from l2sim.speech.voices.shifting import ShiftedVoice
+    from l2sim.speech.voices.synthesis import CheckedVoice, PhraseVoice
 
 TEACHER_VOICE = "ljspeech"
 LEARNER_VOICE = "john"
@@ -65,7 +68,19 @@ PIPER_VOICES = {
 _LOADING = threading.Lock()
 KOKORO_NAME = re.compile(r"[abefhijpz][fm]_[a-z]+")
 COQUI_PREFIX = "coqui="
-_SHIFTED = re.compile(r"(\w+)@(\d+(?:\.\d+)?)")
+_WITH_SPEAKER = re.compile(r"(?i)(.+\.onnx)#([^/\\]+)")
+
+
+def speakers_of(name: str) -> dict[str, int]:
+    """A multi-speaker Piper voice's speakers, with their numbers. Empty for any other voice."""
+    if not name.lower().endswith(".onnx"):
+        return {}
+    try:
+        config = json.loads(read_text(f"{name}.json"))
+        numbered = {str(number): number for number in range(config.get("num_speakers", 1))}
+        return dict(config.get("speaker_id_map") or numbered) if len(numbered) > 1 else {}
+    except (json.JSONDecodeError, AttributeError, TypeError):
+        raise InputError(f"{name}.json: not a Piper voice's settings.") from None
 
 
 def voice_name(name: StrPath, folder: Path = Path()) -> str:
@@ -73,16 +88,26 @@ def voice_name(name: StrPath, folder: Path = Path()) -> str:
     name = plugin_or_name(os.fspath(name), folder)
     if isinstance(name, Plugin):
         return name
-    if shifted := _SHIFTED.fullmatch(name):
-        check_range("a voice's shift", float(shifted[2]), 0.7, 1.4)
-        return f"{voice_name(shifted[1])}@{float(shifted[2]):g}"
+    plain, shift = split_shift(name)
+    if shift:
+        return f"{voice_name(plain, folder)}{shift}"
+    if parts := _WITH_SPEAKER.fullmatch(name):
+        file = voice_name(parts[1], folder)
+        speakers = speakers_of(file)
+        by_number = {str(number): own for own, number in speakers.items()}
+        if not speakers or (parts[2] not in speakers and parts[2] not in by_number):
+            raise (
+                unknown_name("speaker", parts[2], speakers) if speakers else InputError(f"{parts[1]} has one speaker.")
+            )
+        return f"{file}#{parts[2] if parts[2] in speakers else by_number[parts[2]]}"
     path = folder / user_path(name.removeprefix(COQUI_PREFIX))
     if name.startswith(COQUI_PREFIX):
         return f"{COQUI_PREFIX}{path.resolve()}" if path.is_dir() else name
     if name.lower().endswith((".onnx", ".bin")):
         if not path.is_file():
             raise InputError(f"{name}: no such voice file.")
-        return str(path.resolve())
+        # In the hub's cache the file is a link, and only the link has its settings beside it.
+        return str(path.parent.resolve() / path.name)
     for short, entry in PIPER_VOICES.items():
         if name.lower() in (short, Path(entry.file).stem.lower()):
             return short
@@ -93,11 +118,22 @@ def voice_name(name: StrPath, folder: Path = Path()) -> str:
 
 def voice_label(name: str) -> str:
     """A short name for outputs, without the user's folders."""
-    return Path(name).stem if Path(name.removeprefix(COQUI_PREFIX)).is_absolute() else name
+    plain, shift = split_shift(name)
+    if parts := _WITH_SPEAKER.fullmatch(plain):
+        return f"{Path(parts[1]).stem}#{parts[2]}{shift or ''}"
+    return f"{Path(plain).stem}{shift or ''}" if Path(plain.removeprefix(COQUI_PREFIX)).is_absolute() else name
+
+
+def voice_sex(name: str) -> str | None:
+    """None for a voice of the user's own."""
+    plain = split_shift(name)[0]
+    if plain in PIPER_VOICES:
+        return PIPER_VOICES[plain].description.rpartition(" ")[2]
+    return {"f": "female", "m": "male"}[label[1]] if KOKORO_NAME.fullmatch(label := voice_label(plain)) else None
 
 
 def voice_licence(name: str) -> str:
-    name = name.partition("@")[0]
+    name = split_shift(name)[0]
     if name in PIPER_VOICES:
         return f"Piper (MIT), trained on {PIPER_VOICES[name].recordings}"
     is_kokoro = KOKORO_NAME.fullmatch(voice_label(name))
@@ -106,16 +142,19 @@ def voice_licence(name: str) -> str:
 
 def load_voice(name: StrPath) -> "PhraseVoice | ShiftedVoice | CheckedVoice":
     from l2sim.speech import script
-    from l2sim.speech.voices import synthesis
+    from l2sim.speech.voices import piper, shifting, synthesis
 
     with _LOADING:
         if isinstance(known := voice_name(name), Plugin):
             return synthesis.CheckedVoice(known, known.load(script.Voice, shared=True))
-        plain, factor = shifted.groups() if (shifted := _SHIFTED.fullmatch(known)) else (known, None)
+        plain, shift = split_shift(known)
+        plain, speaker = parts.groups() if (parts := _WITH_SPEAKER.fullmatch(plain)) else (plain, None)
         path = Path(plain.removeprefix(COQUI_PREFIX))
         files = [path, path.with_name(f"{path.name}.json"), *path.glob("*")] if path.is_absolute() else []
         voice = _load(plain, tuple(file.stat().st_mtime_ns for file in files if file.is_file()))
-        return synthesis.ShiftedVoice(voice, float(factor)) if factor else voice
+        if speaker and isinstance(voice, piper.PiperVoice):
+            voice = voice.of_speaker(speakers_of(plain)[speaker])
+        return shifting.ShiftedVoice(voice, shift) if shift else voice
 
 
 def lesson_voices(teacher: Sequence[str] = (TEACHER_VOICE,), learner: str = LEARNER_VOICE) -> list[str]:

@@ -1,8 +1,8 @@
-"""What all voices share: level, edges, the joining of phrases and a shift in size."""
+"""What all voices share: level, edges and the joining of phrases."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from l2sim.runtime.plugins import Plugin
 from l2sim.runtime.seeds import generator
 from l2sim.runtime.workers import ordered_map
 from l2sim.speech.audio import RATE, Audio
-from l2sim.speech.script import Script, Speech, SpokenWord, TimedPhone, Voice
+from l2sim.speech.script import Script, Speech, TimedPhone, Voice
 
 PEAK = 0.7
 FADE_SECONDS = 0.01
@@ -56,27 +56,6 @@ def _joined(phrases: Iterable[Speech]) -> Speech:
         phones += [TimedPhone(timed.phone, timed.start + offset, timed.end + offset) for timed in speech.phones]
         offset += (len(samples) + len(pause)) / RATE
     return Speech(Audio(np.concatenate(pieces[:-1] or [pause])), tuple(phones))
-
-
-@dataclass(frozen=True)
-class ShiftedVoice:
-    """A voice with its pitch and formants multiplied by `factor`, at its usual pace: a smaller or larger talker."""
-
-    voice: PhraseVoice
-    factor: float
-
-    @property
-    def digest(self) -> str:
-        return self.voice.digest
-
-    def speak(self, script: Script, seed: int, workers: int = 1) -> Speech:
-        words = (
-            SpokenWord(tuple(replace(sound, stretch=sound.stretch * self.factor) for sound in word.sounds), word.pause)
-            for word in script.words
-        )
-        speech = self.voice.speak(Script(tuple(words)), seed, workers)
-        phones = (TimedPhone(each.phone, each.start / self.factor, each.end / self.factor) for each in speech.phones)
-        return Speech(Audio(speech.audio.samples, round(RATE * self.factor)).at_rate(RATE), tuple(phones))
 
 
 @dataclass(frozen=True)

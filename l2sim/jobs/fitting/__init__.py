@@ -1,0 +1,1 @@
+"""Fits an accent to recordings and their texts."""
