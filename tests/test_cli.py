@@ -74,7 +74,7 @@ def test_a_batch_goes_on_past_a_bad_line(cli, tmp_path):
     result = cli("accent", tmp_path / "lines.txt", "--l1", "fr", "--method", "kb2", "--notation", "arpabet", "--json")
     first, second, third = map(json.loads, result.stdout.splitlines())
     assert result.returncode == 1
-    assert first["phones"][0] == {"canonical": "TH", "realized": "S", "op": "sub"}
+    assert first["phones"][0] == {"canonical": "TH", "realized": "S", "op": "sub", "depth": 1}
     assert set(second) == {"id", "error"} and third["text"] == "zorblat"
     assert "Guessed the pronunciation of zorblat" in result.stderr
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from l2sim.corpus.cells import HeldTable, TableSource, suffix_of
@@ -56,6 +57,7 @@ def read_annotations(path: TableSource) -> list[Annotation]:
     return annotations
 
 
+@lru_cache(1000)
 def _phone(label: str) -> str | None:
     # L2-ARCTIC's annotators left stray keys beside some labels.
     label = re.sub(r"^[\s(`_]*([A-Za-z]+[012]?\*?)[\s)`_.']*$", r"\1", label.strip())

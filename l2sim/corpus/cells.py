@@ -5,7 +5,6 @@ import io
 import json
 import re
 import warnings
-import zipfile
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -129,6 +128,8 @@ def _as_shown(cell: Any) -> str:
 
 def sheets(path: StrPath, max_rows: int) -> dict[str, list[tuple[int, list[str]]]]:
     """The visible sheets that hold anything."""
+    import zipfile
+
     import openpyxl
 
     def rows(sheet: Any) -> Iterator[tuple[int, list[str]]]:

@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from statistics import mean
 from typing import Any
 
 from l2sim.corpus.cells import TableSource
@@ -19,6 +18,7 @@ _ITEM = Column("id item audio utterance", " ".join(["item_id", *ID.names[1:], *A
 _RATER = Column("rater", "rater_id judge annotator listener marker")
 _DESCRIPTIONS = {*_ITEM.names, *_RATER.names, *TEXT.names, *SPEAKER.names, *L1.names, "age", "duration", "date"}
 _SUMMARY = r"(?:mean|average|avg|median|mode|sd|std|stdev|stddev|variance|range|total|sum|count|consensus|overall)"
+SAMPLED_ROWS = 100
 _MISSING = {"", "na", "n/a", "nan", "-", "null"}
 
 
@@ -63,12 +63,14 @@ def _raters(path: TableSource, rows: Sequence[Row], columns: Sequence[str]) -> l
     raters = [
         name for name in columns if not re.search(rf"(?<![a-z]){_SUMMARY}(?![a-z])", name) and name not in extremes
     ]
-    scores = [{name: _number(row[name]) for name in raters} for row in rows]
+    scores = [{name: _number(row[name]) for name in raters} for row in rows[:SAMPLED_ROWS]]
     for name in raters:
         pairs = [
             (row[name], [row[other] for other in raters if other != name and row[other] is not None]) for row in scores
         ]
-        disputed = [(own, mean(others)) for own, others in pairs if own is not None and len(set(others)) > 1]
+        disputed = [
+            (own, sum(others) / len(others)) for own, others in pairs if own is not None and len(set(others)) > 1
+        ]
         if len(disputed) >= 3 and all(abs(own - middle) <= 0.051 for own, middle in disputed):
             raise InputError(f"{path}: {name!r} is the mean of the other columns. Choose the raters with --columns.")
     return raters

@@ -139,9 +139,8 @@ def _rows(path: StrPath, grid: Grid, columns: Sequence[str], header_row: int = 0
         if any(own[len(columns) :]):
             advice = "Put quotes around text that holds the separator."
             raise InputError(f"{path}, row {number}: {len(own)} cells for {len(columns)} columns. {advice}")
-        is_header = len(own) > 1 and all(
-            column_name(cell) == name for cell, name in zip_longest(own, columns, fillvalue="")
-        )
+        named = zip_longest(own, columns, fillvalue="")
+        is_header = len(own) > 1 and all(column_name(cell) == name for cell, name in named)
         if any(own) and not is_header:
             yield Row(path, number, dict(zip(columns, own, strict=False)))
 

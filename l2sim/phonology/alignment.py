@@ -109,6 +109,8 @@ def _cost(first: str, second: str) -> float:
 
 def align_phones(first: Sequence[str], second: Sequence[str], repeats: int = 1) -> list[Pair]:
     """The fewest edits and, among those, the ones that pair the most similar phones."""
+    if list(first) == list(second):
+        return [(at, at) for at in range(len(first))]
     kinds = {phone: index for index, phone in enumerate(dict.fromkeys([*first, *second]))}
     table = np.array([[_cost(a, b) for b in kinds] for a in kinds]).reshape(len(kinds), len(kinds))
     rows, columns = ([kinds[phone] for phone in phones] for phones in (first, second))

@@ -93,7 +93,7 @@ def _stretches(reference: str, hypothesis: str, blocks: Sequence[Block]) -> Iter
 def _wrong_phones(meant: Sequence[str], written: Sequence[str], repeats: int) -> list[tuple[str, str]]:
     pairs = [
         (NO_PHONE if first is None else meant[first], NO_PHONE if second is None else written[second])
-        for first, second in (align_phones(meant, written, repeats) if meant != written else [])
+        for first, second in align_phones(meant, written, repeats)
     ]
     return [pair for pair in pairs if pair[0] != pair[1]]
 
