@@ -1,7 +1,7 @@
 """Words that trip people: a learner who does not know a word reads it by its letters, and guesses its stress."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 from l2sim.accents.languages import DATA
 from l2sim.phonology.phones import VOWELS, phoneme
@@ -21,6 +21,7 @@ def _familiar() -> frozenset[str]:
     return frozenset(FAMILIAR_WORDS_FILE.read_text(encoding="utf-8").split())
 
 
+@lru_cache(5000)
 def is_rare(word: Word) -> bool:
     stem = re.sub("(?:s|es|ed|ing|ly|er|est)$", "", text := word.text.lower())
     return len(text) > 3 and text.isalpha() and _familiar().isdisjoint([text, text[:-1], stem, f"{stem}e"])

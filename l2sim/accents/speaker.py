@@ -107,19 +107,23 @@ class Speaker:
         return Accented(utterance.text, tuple(words))
 
     def _graded(self, word: AccentedWord, rng: np.random.Generator) -> AccentedWord:
-        depths = (rng.uniform(*DEPTHS, 2 * len(word.word.phones) + 1) * self.profile.severity).clip(0.05, 1).tolist()
-        remaining = float(np.clip((FULL_STRENGTH - self.strength) / (FULL_STRENGTH - 1), 0, 1))
+        depths = rng.uniform(*DEPTHS, 2 * len(word.word.phones) + 1).tolist()
+        if word.phones == word.word.phones and len(word.edits) == len(word.phones):
+            return word
+        remaining = min(max((FULL_STRENGTH - self.strength) / (FULL_STRENGTH - 1), 0), 1)
+        scaled = (min(max(depth * self.profile.severity, 0.05), 1) for depth in depths)
         edits = (
             edit if edit.op == "keep" else replace(edit, depth=round(1 - (1 - depth) * remaining, 2))
-            for edit, depth in zip(word.edits, depths, strict=False)
+            for edit, depth in zip(word.edits, scaled, strict=False)
         )
         return AccentedWord(word.word, tuple(edits))
 
     def _misread(self, word: AccentedWord, rng: np.random.Generator) -> AccentedWord:
         """A reader who takes a letter for another sound says that sound in full."""
         draws, chance = rng.random(len(word.word.phones)), MISREADING * self.strength * self.level
-        suggested = spelling_readings(word.word) if is_rare(word.word) else {}
-        edits = list(word.edits)
+        if not is_rare(word.word):
+            return word
+        suggested, edits = spelling_readings(word.word), list(word.edits)
         for at, place in enumerate(place for place, edit in enumerate(edits) if edit.canonical):
             if at in suggested and (draws[at] < chance or edits[place].realized == suggested[at]):
                 edits[place] = Edit(edits[place].canonical, suggested[at])

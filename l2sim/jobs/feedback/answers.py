@@ -8,6 +8,7 @@ from itertools import compress
 from l2sim.assessment.grading.views import Delivery, delivery_of
 from l2sim.corpus.clips import Failure
 from l2sim.corpus.recording import Recording
+from l2sim.jobs.feedback.settings import MAX_SECONDS
 from l2sim.runtime.errors import InputError
 from l2sim.runtime.executor import Executor
 from l2sim.speech.asr.sources import RecognizerSource
@@ -15,7 +16,6 @@ from l2sim.speech.asr.transcribing import Transcription, asr_input, transcribe
 from l2sim.speech.phone_recognizer import default_phone_recognizer
 from l2sim.speech.recordings import audio_of
 
-MAX_SECONDS = 900
 MAX_CHARACTERS = 50_000
 ANSWERS_AT_ONCE = 16
 TYPED_AT_ONCE = 256

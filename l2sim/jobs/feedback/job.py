@@ -11,10 +11,9 @@ from l2sim.corpus.clips import Failure
 from l2sim.corpus.manifest import is_manifest
 from l2sim.corpus.recording import Recording
 from l2sim.corpus.transcripts import read_answers
-from l2sim.jobs.feedback.answers import MAX_SECONDS
 from l2sim.jobs.feedback.report import write_feedback_report
 from l2sim.jobs.feedback.result import Feedback
-from l2sim.jobs.feedback.settings import FeedbackSettings
+from l2sim.jobs.feedback.settings import MAX_SECONDS, FeedbackSettings
 from l2sim.jobs.inputs import collected, read_recordings
 from l2sim.runtime.executor import Executor
 from l2sim.runtime.files import path_or_name, write_json_lines

@@ -10,6 +10,7 @@ from l2sim.runtime.files import StrPath
 from l2sim.runtime.settings import Option, OutputSettings, path, string
 from l2sim.speech.asr.choices import FEEDBACK_ASR
 
+MAX_SECONDS = 900
 Asr = Annotated[Any, Option(options.model, "The recogniser: a hub name, a folder or module:object.")]
 
 
