@@ -14,6 +14,7 @@ import numpy as np
 
 from l2sim.accents.contexts import Site
 from l2sim.accents.languages import DATA, shading_path
+from l2sim.accents.pooled_counts import as_rates
 from l2sim.accents.profile import Profile, Shade
 from l2sim.accents.rules import OUTCOME_INDEX
 from l2sim.phonology.phones import CLASSES, INDEX, NOTHING
@@ -123,11 +124,7 @@ class ShadingModel:
         mean = np.zeros(CLASSES + 1)
         for table in self._tables:
             for shade in filter(None, map(table.get, contexts_of(site))):
-                own = np.zeros(CLASSES + 1)
-                own[[*map(OUTCOME_INDEX.__getitem__, shade.toward), -1]] = (
-                    *shade.toward.values(),
-                    math.log(shade.stretch),
-                )
+                own = np.append(as_rates(shade.toward, 1), math.log(shade.stretch))
                 mean += (own - mean) * shade.tokens / (shade.tokens + PRIOR_TOKENS)
         return mean[:-1], float(mean[-1])
 

@@ -14,7 +14,7 @@ from l2sim.runtime.errors import InputError, unknown_name
 from l2sim.runtime.files import StrPath, read_text, user_path
 from l2sim.runtime.hub import ModelFile
 from l2sim.runtime.plugins import Plugin, plugin_or_name
-from l2sim.speech.voices.talkers import split_shift
+from l2sim.speech.voices.talkers import DEFAULT_TURNS, split_shift
 
 if TYPE_CHECKING:
     from l2sim.speech.voices.shifting import ShiftedVoice
@@ -25,7 +25,7 @@ LEARNER_VOICE = "john"
 # Three voices are too few to vary talkers with, so the rest are these with their pitch and formants moved.
 OTHER_TEACHER_VOICES = ("cori", "ljspeech@0.87", "cori@0.88", "ljspeech@1.1")
 TEST_VOICE = "john@1.1"
-TESTSET_VOICES = ("john", "ljspeech", "cori")
+TESTSET_VOICES = tuple(dict.fromkeys(DEFAULT_TURNS))
 
 
 @dataclass(frozen=True)
